@@ -412,10 +412,14 @@ class Campaign(CampaignReader):
         """Takes back any event with all that it destroyed, unless later play depends on it."""
         return self._run(lambda uow: void_event(uow, id, _words(reason, what="this needs its reason")))
 
-    def void(self, power: str, turn: str, row: int, reason: str, *, file: str = "") -> Outcome[Voided]:
-        """Take back one order of a month that has been run. `file` chooses between orders of the same row."""
+    def void(
+        self, power: str, turn: str, row: int | None, reason: str, *, file: str = "", order: int | None = None
+    ) -> Outcome[Voided]:
+        """Take back a past month's order by its row, with `file` if several share it, or by its number in `order`."""
         why = _words(reason)
-        return self._run(lambda uow: void_order(uow, power, parse_past_turn(uow.world.turn, turn), row, why, file))
+        return self._run(
+            lambda uow: void_order(uow, power, parse_past_turn(uow.world.turn, turn), row, why, file, order)
+        )
 
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""

@@ -55,11 +55,9 @@ class UnitOfWork:
         return Stamp(self.journal.identity, self.journal.head, self.journal.head_hash)
 
     def power(self, name: str, *, retired_too: bool = False) -> Power:
-        """Find a power by name. Part of a name will do, with a warning, if only one power has it."""
-        situation = self.situation
-        self.warnings += situation.short_name_warnings(name)
+        """Find a power by name. Part of a name will do, if only one power has it."""
         try:
-            return self.world.power(situation.full_name(name) or name, retired_too=retired_too)
+            return self.world.power(self.situation.full_name(name) or name, retired_too=retired_too)
         except Unreadable as error:
             raise Refused(Problem("unknown-power", str(error))) from None
 

@@ -174,6 +174,7 @@ def submit(
 
 def orders(
     power: Annotated[str, Argument(help="Whose list. Without it, every power's unread lines.")] = "",
+    add: Annotated[str, Option(metavar="TEXT", help="Add that sentence to the list.")] = "",
     retype: Annotated[
         tuple[int, str] | None, Option("--set", metavar="N TEXT", help="Put that sentence in order N's place.")
     ] = None,
@@ -182,12 +183,15 @@ def orders(
     back: Annotated[bool, Option("--back", help="Take back the last edit, file or post.")] = False,
 ) -> None:
     """Show a power's list of orders for the open turn, or make one edit to it."""
-    edits = [Edit(Verb.RETYPE, *retype)] if retype else []
+    edits = [Edit(Verb.ADD, text=add)] if add else []
+    edits += [Edit(Verb.RETYPE, *retype)] if retype else []
     edits += [Edit(Verb.ACCEPT, None if accept.lower() == "all" else parse_whole(accept))] if accept else []
     edits += [] if remove is None else [Edit(Verb.REMOVE, remove)]
     edits += [Edit(Verb.BACK)] if back else []
     if len(edits) > (1 if power else 0):
-        raise Refused(Problem("not-applicable", "name the power, and give one of --set, --accept, --remove or --back"))
+        raise Refused(
+            Problem("not-applicable", "name the power, and give one of --add, --set, --accept, --remove, --back")
+        )
     game = campaign()
     warnings = game.edit_orders(power, edits[0]).warnings if edits else []
     lists = game.orders(power)

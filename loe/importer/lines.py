@@ -53,6 +53,8 @@ class LineReader:
         """An opening `Name:` line, which is the power's unless the next line describes a mage or a unit."""
         self._is_opening = not section
         """Nothing has come yet but the title and story."""
+        self._bare_names: list[tuple[ParsedRecord, SourceCell, str]] = []
+        """Capitalised words that a record's line leaves unexplained. They may be its place."""
 
     @property
     def _columns(self) -> set[str]:
@@ -66,6 +68,19 @@ class LineReader:
             else:
                 self._close()
         self._close()
+        self._place_records()
+
+    def _place_records(self) -> None:
+        """Take a bare name for a record's place if it has none, and another record is said to be there."""
+        findings = self._findings
+        places = {name_key(place) for record in findings.records for place in findings.values(record, "Place")}
+        for record, source, name in self._bare_names:
+            if record.sheet not in (MAGES.name, UNITS.name) or findings.values(record, "Place"):
+                findings.list_unread(source, name)
+            elif name_key(name) in places:
+                record.facts.append(Fact("Place", Cell("text", name), source))
+            else:
+                findings.list_unread(source, name, f"reword it, or write 'at {name}' for a place")
 
     def _as_line(self, row: list[SourceCell]) -> SourceCell:
         """Join a row's cells with bars. After a label and a value, a unit joins the value and a note is listed."""
@@ -319,7 +334,10 @@ class LineReader:
         record.add(source, found.facts)
         record.columns |= self._columns_of(found)
         for phrase in found.unknown:
-            self._findings.list_unread(source, phrase)
+            if phrase.istitle() and not FIGURE.search(phrase):
+                self._bare_names.append((record, source, phrase))
+            else:
+                self._findings.list_unread(source, phrase)
 
     def _end_record(self) -> None:
         """Keep the open record if it is a mage, a unit or a spell. If not, list its start and read the rest anew."""

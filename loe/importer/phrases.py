@@ -172,7 +172,7 @@ class PhraseReader:
             before = _JOINING_WORDS.sub("", part[: word.start()].strip())
             place = part[word.end() :].removesuffix(".")
             is_place = place.istitle() and not any(map(str.isdigit, place)) and not is_rank(place.split()[0])
-            if is_place and (word["plain"] or self._is_count(before) or (not before and word[0] == "at ")):
+            if is_place and (word["plain"] or not before or self._is_count(before)):
                 return [before, "Place", place]
         return [_JOINING_WORDS.sub("", part).strip()]
 

@@ -158,7 +158,7 @@ class _Stay(Struct):
 
 
 def _effects(forecast: Forecast) -> Iterator[Period]:
-    """A row for each enchantment, summoning and stored spell, but for what is stored now and stays so."""
+    """A row for each enchantment, summoning and stored spell."""
     held = forecast.power_view.power.castings
     now = forecast.power_view.situation.turn
     stays = {(number, casting.state): _Stay(casting, now, now - 1) for number, casting in held.items()}
@@ -170,12 +170,9 @@ def _effects(forecast: Forecast) -> Iterator[Period]:
             stay.last = turn
 
     alike = defaultdict[tuple[Period, str], list[Casting]](list)
-    for (number, state), stay in stays.items():
-        if state is State.PREPARING:
-            continue
-        period = _period_of(stay, forecast)
-        if period.mark != "kept" or number not in held or held[number].state is not state:
-            alike[period, _position(stay, forecast)].append(stay.casting)
+    for (_, state), stay in stays.items():
+        if state is not State.PREPARING:
+            alike[_period_of(stay, forecast), _position(stay, forecast)].append(stay.casting)
     for (period, position), castings in alike.items():
         batches = show_batches({casting.batch: ONE for casting in castings if casting.batch})
         yield replace(period, who=names(castings), what=joined(period.what, batches, position))

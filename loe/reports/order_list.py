@@ -12,7 +12,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import LineKind, OrderFile, PostLine, Submission
-from loe.engine.orders.order_list import Edit, OrderList, Verb
+from loe.engine.orders.order_list import OrderList
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.engine.phases.plan import plan
 from loe.engine.preview import MonthPreview, preview_month
@@ -22,6 +22,7 @@ from loe.reports.wording import cost_of, joined
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
+from loe.rules.problems import Problem
 from loe.rules.text import join_with_and, plural
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
@@ -195,9 +196,14 @@ class ShownList:
         numbers = {order.number for order in self._current.orders if order.row.suggestion}
         if not numbers:
             return {}
-        accepted = self._current.edit(Edit(Verb.ACCEPT))
+        accepted = self._current.finished(self._current.with_accepted(numbers), self.submission)
         results = preview_month(self.power, accepted, self._current.situation, None).report.results
         return {result.number: result for result in results if result.number in numbers}
+
+    @cached_property
+    def lookalikes(self) -> Mapping[int, Problem]:
+        """By number, a warning for each suggestion that may be a correction of another order."""
+        return self._current.lookalikes(self.submission, self.suggested)
 
     def waiting_lines(self, post: OrderFile) -> set[int]:
         """The numbers of the post's lines that are still unread."""
@@ -220,6 +226,8 @@ class ShownList:
             left_out = f"leaves out {join_with_and(map(repr, row.left_out))}" if row.left_out else ""
             price = cost_of(offer) if offer.accepted else offer.status
             details.append(f"suggestion: {row.suggestion} ({joined(price or 'free', left_out, separator='; ')})")
+            if alike := self.lookalikes.get(result.number):
+                details.append(f"warning: {alike}")
         else:
             details += (problem.message for problem in result.problems)
         return Paragraph(str(result.number or "Carried over"), f"{self.sentences[result.id]}: {fate}", details=details)

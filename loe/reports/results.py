@@ -68,7 +68,8 @@ def _in_full(report: Report, sentences: Mapping[str, str], *, with_waivers: bool
             refusals = (question for question in result.questions if question.topic == "refusal")
             details += (f"to waive it: loe rule {question.id} waive --reason ..." for question in refusals)
         order = sentences.get(result.id, result.summary)
-        yield Paragraph(f"{where} {result.row.number}", f"{order}: {fate}", details=details)
+        number = f" (order {result.number})" if result.number else ""
+        yield Paragraph(f"{where} {result.row.number}{number}", f"{order}: {fate}", details=details)
     if not report.results:
         yield Paragraph("", "No orders.")
     for release in report.releases:

@@ -253,7 +253,7 @@ def _how_many_to_show(lines: Sequence[object], most: int) -> int:
 
 def _label(result: Result, what: str = "") -> str:
     what = what or result.status
-    return f"Row {result.row.number}: {what}" if result.row.number else what.title()
+    return f"{result.label.capitalize()}: {what}" if result.number or result.row.number else what.title()
 
 
 def _told(result: Result) -> str:

@@ -23,10 +23,12 @@ class WayOut(StrEnum):
     CHOOSE_FILE = auto()
     CHOOSE_POWER = auto()
     CLEAR_NAME = auto()
+    CORRECT_ORDER = auto()
     DISCARD_LATER = auto()
     ENTER_EVENT = auto()
     EXPORT = auto()
     FINISH_RESTORE = auto()
+    GIVE_DELIVERY = auto()
     GIVE_EACH_WORKBOOK = auto()
     GIVE_NAME = auto()
     IMPORT_AS_NEW = auto()
@@ -99,9 +101,13 @@ WORDINGS = {
     ),
     WayOut.AUDIT: WayOutWording("run loe audit", "the moderator should run the audit", "/audit"),
     WayOut.CHOOSE_BACKUP: WayOutWording("choose a zip made by loe backup", "choose a backup that loe made"),
-    WayOut.CHOOSE_FILE: WayOutWording("add --file with one of them", "say which file"),
+    WayOut.CHOOSE_FILE: WayOutWording("choose one with --order N, or with --file", "say which"),
     WayOut.CHOOSE_POWER: WayOutWording("or use submit --power NAME", "or choose its power"),
     WayOut.CLEAR_NAME: WayOutWording("or leave out --power", "or clear the name beside the preview"),
+    WayOut.CORRECT_ORDER: WayOutWording(
+        "to correct that one instead, use loe orders POWER --set {subject} TEXT, and --remove the new one",
+        "to correct that one instead, change or retype it, and remove the new one",
+    ),
     WayOut.DISCARD_LATER: WayOutWording(
         "add --discard-later to take it back too, and enter it again afterwards",
         "tick the box below to take it back too, and enter it again afterwards",
@@ -114,6 +120,7 @@ WORDINGS = {
         "if it was interrupted, run the same loe restore again",
         "if it was interrupted, the host must restore the same backup again",
     ),
+    WayOut.GIVE_DELIVERY: WayOutWording('loe rule takes it as --delivery "Y1 M6"', "it goes beside the answer"),
     WayOut.GIVE_EACH_WORKBOOK: WayOutWording(
         "give --against once for each workbook that asked for its orders",
         "choose each workbook that asked for its orders",

@@ -377,6 +377,7 @@ RESULTS = _sheet(
     "Results",
     "What came of each order and each release, with the working behind every cost.",
     Column("Row", "Its row on the Orders sheet that you sent.", width=6),
+    Column("No.", "Its number on the month's list of orders.", width=6),
     Column("Order", "What was ordered, or released.", width=38),
     Column("Status", "Done, started, refused, scheduled for later, or waiting for a ruling.", width=12),
     Column("Cost", "A refused order costs nothing.", width=20),

@@ -15,7 +15,7 @@ def test_each_has_the_report_and_the_budget_to_copy(site):
     site.game.turn(allow_missing=True)
     pages = site.read("Vael", "/report"), site.read("moderator", "/report?power=Vael"), check_page(site).go("/report")
     for page in pages:
-        assert "[*][b]Row 2: done[/b]: Spend 7 Ether" in page and "[b]Vael, year 1" in page
+        assert "[*][b]Order 1: done[/b]: Spend 7 Ether" in page and "[b]Vael, year 1" in page
         assert page.count("Copy") == 2 * 3
     for who, path in (("Vael", "/budget"), ("moderator", "/budgets?power=Vael")):
         assert "[b]Vael, year 1" in site.read(who, path)

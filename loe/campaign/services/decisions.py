@@ -180,7 +180,7 @@ def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> lis
             problems.append(command.problem("unreadable", message, "How many"))
         elif (command.delivery is None) == (command.ruling.answer is Answer.DELIVERY):
             message = "the answer delivery, and no other, takes a Delivery such as Y1 M6; change one of the two"
-            problems.append(command.problem("unreadable", message, "Delivery"))
+            problems.append(command.problem("unreadable", message, "Delivery").with_remedy(WayOut.GIVE_DELIVERY))
         elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
             latest[command.question] = command
         else:

@@ -143,14 +143,13 @@ def report_warnings(world: World, events: Iterable[EventRecord]) -> Iterator[Pro
 
 
 def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
-    """Complete a power's or a mage's name that was given in part, with a warning."""
+    """Complete a power's name that was given in part, and a mage's with a warning."""
     situation = uow.situation
     row = command.to_row()
     completed = {}
     for column in ("Power", "To"):
         typed = row.cells.get(column, "")
-        for warning in situation.short_name_warnings(typed) if typed else ():
-            uow.warnings.append(row.locate(replace(warning, column=column)))
+        if typed and situation.power_id(typed) is None:
             completed[column] = situation.full_name(typed) or typed
     power = uow.world.find(completed.get("Power", command.power))
     event = EVENTS.get(name_key(command.event))

@@ -153,14 +153,16 @@ class Voided(Struct, frozen=True):
     dependents: tuple[str, ...]
 
 
-def void_order(uow: UnitOfWork, name: str, turn: int, row: int, reason: str, file: str = "") -> Voided:
-    """Void the order on that row of a month that has been run, with the other side of it if it is a trade."""
+def void_order(
+    uow: UnitOfWork, name: str, turn: int, row: int | None, reason: str, file: str = "", number: int | None = None
+) -> Voided:
+    """Void a past month's order by its `number` on the list or by its row, with the other side if it is a trade."""
     power = uow.power(name, retired_too=True)
     month = uow.month(turn)
     if not month or power.id not in month.reports:
         message = f"{power.name} has not played {show_turn(turn)}; name a month that has been run"
         raise Refused(Problem("wrong-turn", message))
-    result = _find(month.reports[power.id], row, file)
+    result = _find(month.reports[power.id], row, file, number)
     if result.id in power.voided:
         raise Refused(Problem("already-void", f"that order ({result.summary}) has been voided already"))
 
@@ -223,7 +225,7 @@ class _PastOrder:
             found[:0] = self._look_up(dict.fromkeys(unpaid))
         for report, other in found:
             if other.id not in self._uow.world.powers[report.power].voided:
-                yield f"{report.name}, {show_turn(report.turn)} row {other.row.number}: {other.summary}"
+                yield f"{report.name}, {show_turn(report.turn)} {other.label}: {other.summary}"
 
     def sequel(self) -> Aftermath:
         reports = [report for report in (self._report, *self._later) if report.power == self.power]
@@ -251,22 +253,22 @@ class _PastOrder:
                 yield from ((report, other) for other in report.results if other.id == id)
 
 
-def _find(report: Report, row: int, file: str) -> Result:
-    on_row = by_file([result for result in report.results if result.row.number == row])
+def _find(report: Report, row: int | None, file: str, number: int | None) -> Result:
+    on_row = by_file([each for each in report.results if (each.number == number if number else each.row.number == row)])
     found = {name: result for name, result in on_row.items() if not file or name_key(name) == name_key(file)}
     accepted = {name: result for name, result in found.items() if result.accepted}
     if len(accepted) == 1:
         return next(iter(accepted.values()))
 
-    where = f"row {row} of {report.name}'s orders for {show_turn(report.turn)}"
+    where = f"{f'order {number}' if number else f'row {row}'} of {report.name}'s orders for {show_turn(report.turn)}"
     if accepted:
-        files = join_with_and((f"'{name}' ({result.summary})" for name, result in accepted.items()), "or")
-        raise Refused(Problem("unknown-order", f"several files have a {where}: {files}", remedy=WayOut.CHOOSE_FILE))
+        orders = join_with_and((f"{each.label} in '{name}' ({each.summary})" for name, each in accepted.items()), "or")
+        raise Refused(Problem("unknown-order", f"{where} could be {orders}", remedy=WayOut.CHOOSE_FILE))
     if not found:
         message = f"{where} does not exist; see that month's Results sheet"
     elif (status := next(iter(found.values())).status) in (Status.RULING, Status.SCHEDULED):
         message = (
-            f"{where} was carried over unpaid; void it in the month in which it ran, under its row on that "
+            f"{where} was carried over unpaid; void it in the month in which it ran, under its number on that "
             "Results sheet"
         )
     else:
@@ -332,7 +334,7 @@ def _refuse_if_an_order_needed_it(uow: UnitOfWork, record: EventRecord, effect: 
         members = power.members(result.row.cells.get("Mage", ""))
         needed_it = name_key(result.unit) in designs or any(name_key(mage.name) in mages for mage in members)
         if result.accepted and needed_it:
-            refuse(record, f"in {show_turn(result.turn)} row {result.row.number} ordered {result.summary}")
+            refuse(record, f"in {show_turn(result.turn)} {result.label} ordered {result.summary}")
 
 
 def _later_results(uow: UnitOfWork, record: EventRecord, effect: PowerDiff) -> Iterator[Result]:

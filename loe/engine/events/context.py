@@ -9,7 +9,7 @@ from typing import Literal, NoReturn, Self, TypeVar
 from loe.engine.events.command import When, read_when
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
-from loe.engine.model.places import known_places
+from loe.engine.model.places import known_places, same_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
 from loe.engine.model.selection import (
@@ -114,10 +114,21 @@ class EventContext:
         return shares
 
     def _select(self, select: Callable[[Which], T], which: Which | None) -> T:
+        which = which or (self.figure(parse_which) if self.cells.has("Detail") else Which())
         try:
-            return select(which or (self.figure(parse_which) if self.cells.has("Detail") else Which()))
+            return select(which)
         except Unreadable as error:
-            self.stop("Detail", str(error))
+            self.stop("Detail", f"{error}{self._march_to(which.place)}")
+
+    def _march_to(self, place: str) -> str:
+        """Advice to add to a fault, if an order that has yet to be played takes the Subject to that place."""
+        played = {result.number for result in self.power.log.results}
+        for order in self.world.submission(self.power).listed(self.power):
+            action, unit, goal = (order.row.cells.get(column, "") for column in ("Action", "Unit", "Place"))
+            is_march = name_key(action) == "move" and name_key(unit) == name_key(self.subject)
+            if is_march and place and same_place(goal, place) and order.number not in played:
+                return f". Order {order.number} marches there but is not played yet, so this may belong 'after orders'"
+        return ""
 
     @property
     def names_mages(self) -> bool:

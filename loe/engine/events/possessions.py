@@ -45,7 +45,10 @@ def _asset_subjects(power: Power) -> list[str]:
 def _named_place(context: EventContext) -> str:
     """Return the place in a Subject such as `all at Spire`."""
     parts = _AT_A_PLACE.fullmatch(context.subject)
-    return parts[1] if parts and context.world.catalogue else ""
+    if parts and not context.world.catalogue:
+        message = f"'{context.subject}' means the assets there, and this campaign has none; name one unit or vessel"
+        context.stop("Subject", message)
+    return parts[1] if parts else ""
 
 
 def _named_item(context: EventContext) -> Item | None:
@@ -107,7 +110,7 @@ def _describe(assets: list[Asset], purchases: list[Purchase]) -> str:
 
 @Event(
     "destroy",
-    subject="an asset, all at Spire, a vessel or a mage",
+    subject="an asset, all assets at Spire, a vessel or a mage",
     names_mages="sometimes",
     detail="(how many of an asset and where: 2 at Spire)",
     is_loss=True,
@@ -118,7 +121,7 @@ def destroy(context: EventContext) -> str:
     vessels = {vessel: vessel for vessel in map(_vessel_of, context.power.castings.values()) if vessel}
     subject = context.subject
     is_vessel = name_key(subject) in map(name_key, vessels)
-    if (_named_item(context) or _named_place(context)) and (not is_vessel or context.cells.has("Detail")):
+    if (not is_vessel or context.cells.has("Detail")) and (_named_item(context) or _named_place(context)):
         assets, purchases = _take(context)
         context.public = f"{show_assets(assets)} destroyed" if assets else ""
         return f"Destroyed: {_describe(assets, purchases)}"
@@ -210,7 +213,7 @@ def _for_unit(context: EventContext, casting: Casting, unit: Unit) -> Casting:
 
 @Event(
     "transfer",
-    subject="a unit, a vessel, an asset, or all at Spire",
+    subject="a unit, a vessel, an asset, or all assets at Spire",
     detail="(which batches or how many, if not all)",
     to="the power that takes it",
     is_loss=True,

@@ -290,6 +290,11 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """Its number on the month's list. One that the moderator carried over has none."""
 
     @property
+    def label(self) -> str:
+        """How a report refers to it: `order 5`, or else by its row."""
+        return f"order {self.number}" if self.number else f"row {self.row.number}"
+
+    @property
     def outcome(self) -> str:
         """What came of it, in a sentence or two."""
         return f"{self.tally} {self.remarks}".strip() if self.tally else self.remarks

@@ -86,7 +86,9 @@ def receive(current: OrderList, sent: Submission, intent: Intent) -> Arrival:
         if id not in intent.answers:
             raise Undecided(Choice(id, file, current, {way: each.submission for way, each in options.items()}))
         arrival = options[intent.answers[id]]
-        arrival = arrival._replace(warnings=[each for each in arrival.warnings if not each.remedy])
+        arrival = arrival._replace(
+            warnings=[each for each in arrival.warnings if each.remedy in (None, WayOut.CORRECT_ORDER)]
+        )
     is_same = replace(arrival.submission, changes=before.changes, previous=before.previous) == before
     return arrival._replace(submission=before) if is_same else arrival
 
@@ -175,12 +177,15 @@ class _Merger:
         by_line = defaultdict(list, {line: list(numbers) for line, numbers in self._cancels.items()})
         for at, twin in repeats.items():
             by_line[self._rows[at].number].append(kept[twin].number)
-        for order in (order for order, new in zip(after.orders or (), is_new, strict=True) if new):
+        joined = [order for order, new in zip(after.orders or (), is_new, strict=True) if new]
+        for order in joined:
             by_line[order.row.number].append(order.number)
         lines = tuple(replace(line, rows=(), orders=tuple(by_line[line.number])) for line in self._file.lines)
         file = again if again and orders == list(self._current.orders) else replace(self._file, name=name, lines=lines)
         after = replace(after, files=(*(other for other in others if other is not again), file))
-        return Arrival(after, file, [*self._losses(after, self._cancelled), *self._repeat_warnings(kept, repeats)])
+        alike = self._current.lookalikes(after, (order.number for order in joined))
+        warnings = [*self._losses(after, self._cancelled), *self._repeat_warnings(kept, repeats), *alike.values()]
+        return Arrival(after, file, warnings)
 
     def _repeats(self, orders: Sequence[ListedOrder]) -> dict[int, int]:
         """Map the index of each row that is one of those orders to that one's. An unread line is known by its words."""

@@ -17,6 +17,8 @@ from loe.rules.text import name_key
 T = TypeVar("T")
 
 _BLANK = Order()
+_FIGURES = frozenset({"Quantity", "AoE", "Capabilities", "ML", "Delivery"})
+_NAMED_FIGURES = frozenset({"Magic", "Amount", "For"})
 
 
 class Meaning(NamedTuple):
@@ -37,6 +39,15 @@ class Meaning(NamedTuple):
     def in_any_month(self) -> "Meaning":
         """The same without its Repeat or its Month."""
         return self._replace(repeat=1, held_until=None)
+
+    def without_figures(self, *also: str) -> "Meaning":
+        """The same without how many or how much, and without those other columns."""
+        values = (
+            (column, frozenset(dict(value)) if column in _NAMED_FIGURES and isinstance(value, frozenset) else value)
+            for column, value in self.values
+            if column not in _FIGURES and column not in also
+        )
+        return Meaning(frozenset(values), held_until=self.held_until)
 
 
 class OrderMatcher:

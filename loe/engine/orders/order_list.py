@@ -4,7 +4,7 @@ Each edit is resolved at once, and gives the new list with its difference from t
 that a file or a post makes.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from itertools import count
@@ -19,12 +19,13 @@ from loe.engine.model.submission import Channel, ListChanges, ListedOrder, Submi
 from loe.engine.orders.actions import action_named, summarise
 from loe.engine.orders.actions.allot import ALLOT
 from loe.engine.orders.columns import is_quoted
-from loe.engine.orders.identity import OrderMatcher, pair_off, paired
+from loe.engine.orders.identity import Meaning, OrderMatcher, pair_off, paired
 from loe.engine.orders.names import places_known_to
 from loe.engine.orders.queue import line_up
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused, refuse_if
+from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, tidy
 
@@ -47,7 +48,7 @@ class Verb(StrEnum):
 
 
 class Edit(NamedTuple):
-    """One edit of the order with that `number`. To accept with no number is to accept every suggestion.
+    """One edit of the order with that `number`. To accept with no number takes every suggestion but a lookalike.
 
     An order that is added or moved takes the place of the one numbered `to`. With a `version`, the edit is refused if
     the list is no longer that one, unless it only adds.
@@ -108,12 +109,7 @@ class OrderList:
             case Verb.BACK:
                 return self._restored(earlier)
             case Verb.ADD:
-                new = ListedOrder(0, _typed(edit.cells, self._last_number + 1), Channel.FORM)
-                self._warn_if_listed(new.row)
-                if edit.to is None:
-                    orders = with_added(orders, [new])
-                else:
-                    orders.insert(self._index(edit.to), new)
+                orders = self._with_typed(edit)
             case Verb.CHANGE:
                 at = self._index(edit.number)
                 typed = replace(_typed(edit.cells, orders[at].number), mark=orders[at].row.mark)
@@ -122,13 +118,46 @@ class OrderList:
                 rows = {self._index(edit.number): self._read(edit.text)}
                 orders = self._with_reworded(rows, keeps_words=False, by_moderator=by_moderator)
             case Verb.ACCEPT:
-                rows = {at: self._read(orders[at].row.suggestion) for at in self._suggesting(edit.number)}
-                orders = self._with_reworded(rows, keeps_words=True, by_moderator=by_moderator)
+                orders = self.with_accepted(self._to_accept(edit.number), by_moderator=by_moderator)
             case Verb.REMOVE:
                 del orders[self._index(edit.number)]
             case Verb.MOVE:
                 orders.insert(self._index(edit.to), orders.pop(self._index(edit.number)))
-        return self.finished(orders, self.submission)
+        after = self.finished(orders, self.submission)
+        if edit.verb is Verb.ADD:
+            self.warnings += self.lookalikes(after, after.changes.added).values()
+        return after
+
+    def with_accepted(self, numbers: Collection[int], *, by_moderator: bool = False) -> list[ListedOrder]:
+        """The orders, with each of those in the words of its suggestion."""
+        rows = {at: self._read(each.row.suggestion) for at, each in enumerate(self.orders) if each.number in numbers}
+        return self._with_reworded(rows, keeps_words=True, by_moderator=by_moderator)
+
+    def lookalikes(self, submission: Submission, numbers: Iterable[int]) -> dict[int, Problem]:
+        """By number, a warning for each of those orders that differs from another only in its figures.
+
+        It may be a correction, and would double the order. An unread line stands for its suggestion.
+        """
+        wanted = set(numbers)
+        orders = submission.listed(self.power)
+        new = [order for order in orders if order.number in wanted]
+        if not new or (len(new) == len(orders) and not any(order.row.suggestion for order in new)):
+            return {}
+        matcher = self.matcher(submission)
+        earlier: dict[Meaning, tuple[int, Row]] = {}
+        found = {}
+        for order in (*(each for each in orders if each.number not in wanted), *new):
+            is_new = order.number in wanted
+            if order.number in self.played or (order.row.is_unread and not order.row.suggestion):
+                continue
+            for row in self.sentences.rows(order.row.suggestion) if order.row.is_unread else [order.row]:
+                meaning = matcher.of(row)
+                if is_new and (twin := earlier.get(meaning.without_figures())):
+                    found[order.number] = _lookalike(order.number, row, *twin)
+                if not is_new or order.row.is_unread:
+                    for shape in (meaning.without_figures(), meaning.without_figures("Place")):
+                        earlier.setdefault(shape, (order.number, row))
+        return found
 
     def finished(self, orders: Sequence[ListedOrder], sheets: Submission) -> Submission:
         """Give each new order its number, and note the difference. `sheets` has the files and the other sheets."""
@@ -200,12 +229,32 @@ class OrderList:
             row = replace(row, suggestion=sentence(row.cells | {"Place": meant}, self.sentences))
         return replace(order, number=number, row=row)
 
-    def _suggesting(self, number: int | None) -> list[int]:
-        among = range(len(self.orders)) if number is None else [self._index(number)]
-        if found := [at for at in among if self.orders[at].row.suggestion]:
+    def _to_accept(self, number: int | None) -> set[int]:
+        """The numbers of the suggestions to take. A lookalike is taken only when it is named."""
+        among = self.orders if number is None else [self.orders[self._index(number)]]
+        found = {order.number for order in among if order.row.suggestion}
+        if not found:
+            which = "no line has a" if number is None else f"order {number} has no"
+            raise Refused(Problem("unknown-order", f"{which} suggestion to accept; retype or remove what is wrong"))
+        alike = self.lookalikes(self.submission, found)
+        if number is not None:
+            self.warnings += alike.values()
             return found
-        which = "no line has a" if number is None else f"order {number} has no"
-        raise Refused(Problem("unknown-order", f"{which} suggestion to accept; retype or remove what is wrong"))
+        left = [each.with_cause(f"{each.cause}, so it must be accepted by itself") for each in alike.values()]
+        if found == alike.keys():
+            raise Refused(*left)
+        self.warnings += left
+        return found - alike.keys()
+
+    def _with_typed(self, edit: Edit) -> list[ListedOrder]:
+        """The orders, with those of a form's cells or of a sentence added."""
+        rows = self._read(edit.text) if edit.text else [_typed(edit.cells, 0)]
+        numbered = enumerate(rows, self._last_number + 1)
+        new = [ListedOrder(0, replace(_form_row(row.cells, nth), said=row.said), Channel.FORM) for nth, row in numbered]
+        if edit.to is None:
+            return with_added(self.orders, new)
+        at = self._index(edit.to)
+        return [*self.orders[:at], *new, *self.orders[at:]]
 
     def _read(self, text: str) -> list[Row]:
         if not tidy(text):
@@ -233,11 +282,6 @@ class OrderList:
                 (first if old.row.is_unread and goes_first(new) else orders).append(new)
         return [*first, *orders]
 
-    def _warn_if_listed(self, row: Row) -> None:
-        for twin in self.matcher(self.submission).repeating([row], [order.row for order in self.orders]).values():
-            message = f"{summarise(row.cells)} is on the list twice now, and runs twice; it was order "
-            self.warnings.append(Problem("already-ordered", f"{message}{self.orders[twin].number} already"))
-
 
 def with_added(orders: Iterable[ListedOrder], new: Sequence[ListedOrder], at: int | None = None) -> list[ListedOrder]:
     """Put new orders at an index or last, but an allotment at the top, since the others may need its allowance."""
@@ -250,6 +294,14 @@ def with_added(orders: Iterable[ListedOrder], new: Sequence[ListedOrder], at: in
 def goes_first(order: ListedOrder) -> bool:
     """Tell whether an order is put at the top of the list when it is added."""
     return action_named(order.row.cells.get("Action", "")) is ALLOT
+
+
+def _lookalike(number: int, row: Row, twin_number: int, twin: Row) -> Problem:
+    message = (
+        f"order {number} ({summarise(row.cells)}) is like order {twin_number} ({summarise(twin.cells)}), "
+        "and would run as well as it"
+    )
+    return Problem("like-another", message, remedy=WayOut.CORRECT_ORDER, subject=str(twin_number))
 
 
 def _stands(number: int | None) -> Problem:

@@ -51,7 +51,8 @@ def _due(context: OrderContext, *, months: int) -> int:
     delivery = context.order.delivery
     soonest = context.turn + months
     if delivery is None and not context.rules.build_months_per_point:
-        ruling = ask(context, "delivery", "neither the order nor a house rule says when they arrive").ruling
+        facts = "neither the order nor the house rule build_months_per_point says when they arrive"
+        ruling = ask(context, "delivery", facts).ruling
         return max(soonest, ruling.delivery or 0) if ruling else soonest
     if delivery is not None and delivery < soonest:
         message = f"by the house rule these are ready in {show_turn(soonest)}; type that or later, or leave it blank"
