@@ -168,19 +168,20 @@ def void(
     reason: Reason,
     power: Annotated[str, Argument(metavar="[POWER]", help="Whose order it is.")] = "",
     turn: Annotated[str, Option(metavar='"Y1 M3"', help="The month in which the order ran.")] = "",
-    row: Annotated[int | None, Option(help="Its row on that month's Orders sheet.")] = None,
+    order: Annotated[int | None, Option(min=1, help="Its number on that month's list and report.")] = None,
+    row: Annotated[int | None, Option(help="Or its row on that month's Orders sheet.")] = None,
     event_id: Annotated[str, Option("--event", metavar="ID", help="An event, in place of an order.")] = "",
     file: Annotated[str, Option(help="Which file, if the power sent several that month.")] = "",
 ) -> None:
     """Take back one order of an earlier month, with its cost and what remains of its effect; or one event."""
-    if event_id and (power or turn or row is not None or file):
+    if event_id and (power or turn or order or row is not None or file):
         raise BadParameter("an event needs only its --event and a --reason")
     if event_id:
         _done(campaign().void_event(event_id, reason))
         return
-    if not power or not turn or row is None:
-        raise BadParameter("give an order's POWER, --turn and --row, or an event's id in --event")
-    outcome = campaign().void(power, turn, row, reason, file=file)
+    if not power or not turn or (row is None) == (order is None):
+        raise BadParameter("give an order's POWER, --turn and either --order or --row, or an event's id in --event")
+    outcome = campaign().void(power, turn, row, reason, file=file, order=order)
     voided = outcome.value
     lines = [*voided.effects, *(f"This relied on it, and still stands: {order}" for order in voided.dependents)]
     answer(outcome, pick(voided, "effects", "dependents"), lines)

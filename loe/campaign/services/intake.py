@@ -127,8 +127,7 @@ def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Ident
         if header.turn is None and not again and ran_last_month(uow, file, owner):
             message = f"this is byte for byte the file that ran in {show_turn(uow.world.turn - 1)}"
             raise Refused(Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN))
-    shortened = uow.situation.short_name_warnings
-    warnings = [*shortened(named), *map(header.row.locate, shortened(header.name))]
+    warnings = [header.row.locate(each) for each in uow.situation.short_name_warnings(header.name)]
     return Identified(file, post, header, owner, warnings)
 
 

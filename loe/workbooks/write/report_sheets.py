@@ -85,7 +85,7 @@ def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
     months = [month for month in (so_far if is_opened else None, report) if month]
     if not any(month.results or month.releases for month in months):
         return
-    table = Listing(builder, layout.RESULTS, centred=["Row"])
+    table = Listing(builder, layout.RESULTS, centred=["Row", "No."])
     if is_opened:
         month = show_turn(so_far.turn)
         _orders(table, f"{month}: orders played already in a settled battle. They stand.", so_far.results)
@@ -101,7 +101,8 @@ def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
     for result in results:
         warnings = f"Warning: {faults(result.warnings)}" if result.warnings else ""
         problems = joined(faults(result.problems), warnings, separator="\n")
-        table.add(*result_cells(result), result.outcome, "\n".join(result.working), problems)
+        row, order, status, cost = result_cells(result)
+        table.add(row, result.number or "", order, status, cost, result.outcome, "\n".join(result.working), problems)
 
 
 def result_cells(result: Result) -> tuple[int | str, str, Toned, str]:
@@ -120,7 +121,7 @@ def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice
         if dice and dice_are_listed:
             dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
         fate = Toned("failed", Tone.ALARM) if release.spoiled else status
-        table.add("", released(release.casting), fate, "", str(release), "\n".join(dice))
+        table.add("", "", released(release.casting), fate, "", str(release), "\n".join(dice))
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:
