@@ -102,7 +102,7 @@ def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
         warnings = f"Warning: {faults(result.warnings)}" if result.warnings else ""
         problems = joined(faults(result.problems), warnings, separator="\n")
         row, order, status, cost = result_cells(result)
-        table.add(row, result.number or "", order, status, cost, result.outcome, "\n".join(result.working), problems)
+        table.add(row, order, result.number or "", status, cost, result.outcome, "\n".join(result.working), problems)
 
 
 def result_cells(result: Result) -> tuple[int | str, str, Toned, str]:
@@ -121,7 +121,7 @@ def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice
         if dice and dice_are_listed:
             dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
         fate = Toned("failed", Tone.ALARM) if release.spoiled else status
-        table.add("", "", released(release.casting), fate, "", str(release), "\n".join(dice))
+        table.add("", released(release.casting), "", fate, "", str(release), "\n".join(dice))
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:
