@@ -194,13 +194,8 @@ def edited_text(text: str, old: CampaignSettings, new: CampaignSettings) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    _update(document, _as_toml_values(old), _as_toml_values(new))
+    _update(document, *msgspec.json.decode(msgspec.json.encode((old, new))))  # Like TOML, JSON has lists for tuples.
     return tomlkit.dumps(document)
-
-
-def _as_toml_values(settings: CampaignSettings) -> dict[str, Any]:
-    """As TOML has them, with lists for tuples."""
-    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
 
 
 def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:

@@ -226,7 +226,9 @@ class _Muster:
             mage = mages[0]
             side = self._side(mage.journey or mage.place)
             names = [each.name for each in mages]
-            side.mages.append(Mages(mage, names, can_use=_usable(mage, side.castings), spent_in=spent_in))
+            stored = (group.casting for group in side.castings if group.casting.state is State.STORED)
+            usable = dict.fromkeys(casting.name for casting in stored if not check_user(mage, [casting]))
+            side.mages.append(Mages(mage, names, can_use=list(usable), spent_in=spent_in))
         return self._sides.values()
 
     def _side(self, where: _Where) -> Side:
@@ -294,11 +296,6 @@ class _Muster:
         return spent
 
 
-def _usable(mage: Mage, groups: Sequence[Castings]) -> list[str]:
-    stored = (group.casting for group in groups if group.casting.state is State.STORED)
-    return list(dict.fromkeys(casting.name for casting in stored if not check_user(mage, [casting])))
-
-
 def _price(casting: Casting, power: Power, rules: HouseRules) -> Amounts:
     """The rules' price. For an enchantment that is on no batch, what was paid, which only a stored one keeps."""
     if casting.batch:
@@ -356,18 +353,13 @@ def route(move: UnplayedMove) -> str:
     return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
 
 
-def _cost_in_all(side: Side) -> str:
-    """The rules have no price for an enchantment on a place."""
-    unpriced = sum(group.count for group in side.castings if group.casting.state is not State.STORED)
-    priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
-    rest = f"{plural(unpriced, 'enchantment')} with no price in the rules" if unpriced else ""
-    return joined(priced, rest, separator=", and ")
-
-
 def _side_section(side: Side) -> Section:
     rows = [*map(_troops, side.troops), *map(_beings, side.beings), *map(_mages, side.mages)]
     rows += map(_castings, side.castings)
-    heading = joined(side.power, _cost_in_all(side), separator=": ")
+    on_the_place = sum(group.count for group in side.castings if group.casting.state is not State.STORED)
+    priced = f"{show_amounts(side.cost)} in all" if side.cost else ""
+    rest = f"{plural(on_the_place, 'enchantment')} with no price in the rules" if on_the_place else ""
+    heading = joined(side.power, joined(priced, rest, separator=", and "), separator=": ")
     return Section(heading, [ReportTable.of(FORCES_COLUMNS, rows, reads_as_list=True)])
 
 

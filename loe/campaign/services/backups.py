@@ -36,11 +36,9 @@ _NEW_SECRETS = Problem(
 def back_up(folder: Folder, out: Path | None = None) -> Path:
     """Write a backup to the file or folder `out`. The zip appears whole or not at all, and only if it is sound."""
     name = f"{dated('backup')}.zip"
-    if out is None:
-        out = folder.backups / name
-    else:
-        with suppress(OSError):  # Writing to it will say what is wrong.
-            out = out / name if out.is_dir() else out
+    out = out or folder.backups / name
+    with suppress(OSError):  # Writing to it will say what is wrong.
+        out = out / name if out.is_dir() else out
     otherwise = "no backup was made, since it could not be restored; keep your earlier ones"
     write_backup(folder.path, out, check=partial(_audit, otherwise=otherwise))
     return out

@@ -24,7 +24,6 @@ from loe.rules.magic import show_magic
 from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks import embedded_state, layout
-from loe.workbooks.layout import Sheet
 from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.player_sheets import budget_labels
 from loe.workbooks.read.roster.context import RowValues
@@ -234,7 +233,8 @@ def template() -> bytes:
     write_labels(builder, layout.POWER, {}, Tab.INPUT)
     write_form(builder, layout.BUDGET, [{"Resource": name} for name in ALWAYS], Tab.INPUT)
     for spec in (layout.MAGES, layout.UNITS):
-        write_form(builder, _to_fill_in(spec), (), Tab.INPUT)
+        typed = tuple(column for column in spec.columns if not column.shown)
+        write_form(builder, replace(spec, columns=typed), (), Tab.INPUT)
     orders = builder.add(layout.ORDERS.name, Tab.INPUT)
     for spec in _FOR_LATER:
         write_form(builder, spec, (), Tab.REFERENCE)
@@ -242,17 +242,14 @@ def template() -> bytes:
     return builder.close()
 
 
-def _to_fill_in(spec: Sheet) -> Sheet:
-    """Leave out the columns that loe fills in."""
-    return replace(spec, columns=tuple(column for column in spec.columns if not column.shown))
-
-
 def _read_me(page: Page) -> None:
     page.title("Your power in Lords of Ether", "This one workbook describes your power and carries your orders.")
     page.heading("Getting started")
     for number, step in enumerate(_STEPS, 1):
         page.say(f"Step {number}", step)
-    examples = {**_EXAMPLES, layout.ORDERS.name: _example_orders()}
+    orders = [{"Action": name, **ACTIONS[name].example} for name in ("cast", "enchant", "spend")]
+    used = list(dict.fromkeys(column for row in orders for column in row))
+    examples = {**_EXAMPLES, layout.ORDERS.name: [used, *([row.get(column, "") for column in used] for row in orders)]}
     for sheet, (header, *rows) in examples.items():
         page.heading(f"Example rows for {sheet}")
         page.blocks([ReportTable.of(map(str, header), rows)])
@@ -262,13 +259,6 @@ def _read_me(page: Page) -> None:
     page.heading("The actions")
     for action in ACTIONS.values():
         page.say(action.name, f"{action.help}\n{_columns(action)}")
-
-
-def _example_orders() -> list[list[str]]:
-    """Return a header, and then an example row for each of a few common actions."""
-    rows = [{"Action": name, **ACTIONS[name].example} for name in ("cast", "enchant", "spend")]
-    header = dict.fromkeys(column for row in rows for column in row)
-    return [[*header], *([row.get(column, "") for column in header] for row in rows)]
 
 
 def _columns(action: Action) -> str:
