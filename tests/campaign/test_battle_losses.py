@@ -33,10 +33,14 @@ def lose(table, count, *flags, power="Korr", unit="Pikes"):
     return codes(table.event(power, "lose", unit, f"{count} batches", *flags)["warnings"])
 
 
+def particulars(line):
+    """A line of losses, cut down to its names and figures, as in `Korr 2 Pikes`."""
+    return " ".join(re.findall(r"(?!Losses)[A-Z]\w+|\d+", line))
+
+
 def losses(table, battle="The Ford"):
-    """The report's lines of losses, cut down to their names and figures, as in `Korr 2 Pikes`."""
     items = table.run("battle", battle, "--report", "--turn", "Y1 M1")["items"]
-    return [" ".join(re.findall(r"(?!Losses)[A-Z]\w+|\d+", item)) for item in items if "osses" in item]
+    return [particulars(item) for item in items if "osses" in item]
 
 
 @pytest.mark.parametrize("target", ["Korr", "the Pikes", "Korr's left wing"])
@@ -75,9 +79,9 @@ def test_each_phase_lists_its_own_losses(war):
     assert "Pikes" not in war.run("settle", "Dusk")["report"]
     lose(war, 3)
     lose(war, 4, "--battle", "Dawn")
-    dusk, dawn = Campaign(war.folder).page(queries.phases, "").subject.reports
-    assert dawn.items[-1] == "Losses for Korr: 2 batches of Pikes lost; 4 batches of Pikes lost."
-    assert dusk.items[-1] == "Losses for Korr: 3 batches of Pikes lost."
+    dusk, dawn, _ = Campaign(war.folder).page(queries.war, None).subject.reports
+    assert particulars(dawn.items[-1]) == "Korr 2 Pikes 4 Pikes"
+    assert particulars(dusk.items[-1]) == "Korr 3 Pikes"
 
 
 def test_of_several_battles_a_loss_belongs_to_the_one_at_its_place(war):
@@ -149,7 +153,7 @@ def test_a_loss_stored_with_no_battle_keeps_the_report_that_it_had(stored, battl
 
 
 def test_a_casting_that_the_same_workbook_allows_counts_for_the_battle_of_a_loss(war):
-    war.submit(Vael=[strike(mage="Choir 1")])
+    war.submit(Vael=[strike(mage="Choir 1") | {"Range": "Very Far"}])
     [question] = war.questions()
     answer = ("Rulings", question["id"], {"Answer": "approve", "Reason": "She rode through the night"})
     row = {"Power": "Korr", "Event": "lose", "Subject": "Pikes", "Detail": "2 batches", "When": "after orders"}

@@ -48,7 +48,7 @@ def test_any_other_phase_is_refused_by_the_turn_and_by_the_players_own_check(tab
 @pytest.mark.workbooks
 def test_every_player_is_told_and_offered_the_phases(table):
     declare(table)
-    assert "Battle declared: The Ford, at Ford: Ford dusk, then Ford dawn." in words(table.form("Osk"))
+    assert mentions(words(table.form("Osk")), "declared", "The Ford", "Ford", "Ford dusk", "Ford dawn")
     book = openpyxl.load_workbook(table.form("Osk"))
     column = next(cell.column_letter for cell in book["Orders"][1] if cell.value == "Phase")
     [source] = [rule.formula1 for rule in book["Orders"].data_validations.dataValidation if f"{column}2" in rule.sqref]

@@ -3,7 +3,7 @@
 import pytest
 
 from loe.campaign import Campaign
-from loe.engine.model.places import where_batches_are
+from loe.engine.model.places import garrisons
 from scripts.forms import workbook
 from tests.support.messages import mentions
 from tests.support.play import codes
@@ -37,7 +37,10 @@ def vael(game):
 
 
 def test_rows_of_one_design_at_different_places_are_its_garrisons(war):
-    assert where_batches_are(vael(war).units["guard"]) == "6 at Home and 2.5 at Ford"
+    assert {place: sum(shares.values()) for place, shares in garrisons(vael(war).units["guard"]).items()} == {
+        "Home": 6,
+        "Ford": 2.5,
+    }
 
 
 @pytest.mark.parametrize(

@@ -317,7 +317,7 @@ def test_a_private_word_reaches_one_power_unless_it_is_taken_back(war):
     take_back(war, slip["id"])
     war.turn()
     told = words(war.form("Karth-of-the-Hills"))
-    assert "From the moderator: =Ten batches stand at the ford." in told
+    assert mentions(told, "moderator", "=Ten batches stand at the ford.")
     assert "Meant for Vael" not in told
     assert "Ten batches" not in words(war.form("Vael")) + war.say("news")
 

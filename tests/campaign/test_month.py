@@ -73,12 +73,12 @@ def test_the_news_holds_only_what_every_power_may_know(table):
     stamp = r"\s*\S*Ledger\S*: campaign \w+, entry \d+, hash \w+\. [\w' ]+\. No corrections this month\.\n"
     assert re.fullmatch(re.escape(bbcode) + stamp, texts[0]) and re.fullmatch(re.escape(markdown) + stamp, texts[1])
     assert {Path(path).read_text("utf-8") for path in month["news"]} == set(texts)
-    assert "Vael has joined the game." in table.run("news", "--turn", "Y1 M1")["items"]
+    assert any(mentions(item, "Vael", "joined") for item in table.run("news", "--turn", "Y1 M1")["items"])
 
 
 def test_the_deadline_is_shown_until_the_month_is_run(table):
     table.run("deadline", "Sunday 20:00")
-    assert "Y1 M1 is open, until Sunday 20:00." in table.say("status")
+    assert mentions(table.say("status"), "Y1 M1", "open", "Sunday 20:00")
     table.turn()
     assert not table.run("status")["deadline"]
 

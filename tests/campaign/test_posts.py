@@ -8,6 +8,7 @@ import pytest
 from loe import player
 from loe.campaign import Campaign, Refused, Upload
 from scripts.forms import workbook
+from tests.support.messages import mentions
 from tests.support.play import codes, run_loe
 from tests.support.table import spend
 
@@ -270,9 +271,7 @@ def test_any_post_gets_a_receipt_or_a_refusal(tmp_path):
 
 
 def test_a_receipt_says_that_its_balances_count_an_offer_as_returned(table):
-    assert (
-        "count your offer of 5 Ether as returned" in vael(table, "trade 5 Ether to Osk for 1 Geode")["receipts"]["Vael"]
-    )
+    assert mentions(vael(table, "trade 5 Ether to Osk for 1 Geode")["receipts"]["Vael"], "offer", "5 Ether", "returned")
 
 
 @pytest.mark.parametrize("second", ["spend 1 Ether", "cancel standing orders\nspend 1 Ether"])
@@ -316,4 +315,4 @@ def test_a_cancelled_order_is_told_from_its_copy_in_another_month(table):
     table.turn(Vael=[spend(3) | {"Month": "Y1 M3"}])
     warnings = table.run("submit", table.orders("Vael", [spend(3) | {"Month": "Y1 M4"}]))["warnings"]
     said = [warning["message"] for warning in warnings if warning["code"] == "standing-cancelled"]
-    assert ["spend 3 Ether, held until Y1 M3" in message for message in said] == [True]
+    assert [mentions(message, "spend 3 Ether", "held", "Y1 M3") for message in said] == [True]

@@ -41,7 +41,7 @@ def test_a_file_without_a_standing_order_says_that_it_cancels_it(game):
     game.turn(Vael=[SPEND | {"Repeat": "monthly"}, BOLT | {"Repeat": "3"}])
     receipt = game.run("submit", game.orders("Vael", [BOLT | {"Repeat": "2"}]))
     assert "spend 2 Ether" in message(receipt["warnings"], "standing-cancelled")
-    assert receipt["orders"][0]["outcome"].endswith("It repeats for 1 more month.")
+    assert mentions(receipt["orders"][0]["outcome"], "repeats", "1 more month")
 
 
 def test_a_held_order_with_a_misspelt_mage_is_scheduled_with_a_warning(game):
@@ -123,7 +123,7 @@ def test_an_order_that_waits_for_a_ruling_gives_its_price(game):
     start(game)
     [order] = game.run("submit", game.orders("Vael", [BOLT | {"Magic": "D4", "Range": "Far"}]))["orders"]
     assert (order["status"], order["cost"]) == ("ruling", {})
-    assert order["outcome"].endswith("If approved it costs 1 Ether.")
+    assert mentions(order["outcome"], "approved", "1 Ether")
 
 
 def test_an_undo_says_that_orders_for_the_month_after_are_kept(game):

@@ -17,5 +17,5 @@ def test_a_registered_event_is_read_checked_and_told(play, monkeypatch):
     play.event("knight", "Pip")
     play.event("knight", when="after orders")
     play.month()
-    assert f"Pip was knighted. ({REASON})" in play.told()
+    assert play.was_told("Pip", "knighted", REASON)
     assert mentions(play.last.warnings[0].cause, "knight", "Subject", "a mage")

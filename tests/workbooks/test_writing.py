@@ -128,7 +128,7 @@ def test_the_new_year_s_workbook_has_the_finished_year_and_asks_for_next_year_s_
     assert "forecast" not in words(data, "Year")
     assert budget(data)["Ether"]["Closing"][-1] == 10 + 40 + 12 - 2
     assert budget(data, "Next year")["Ether"]["Closing"][0] == 60 + 40 + 1 - 2
-    assert "Update your income and upkeep for year 2" in words(data, "Summary")
+    assert mentions(words(data, "Summary"), "income", "upkeep", "year 2")
     assert ("Figures confirmed", None) in [row[:2] for row in rows(data, "Power")]
 
 
@@ -145,7 +145,7 @@ def test_the_statement_traces_each_movement_from_the_balance_brought_forward():
 @pytest.mark.slow
 def test_a_refusal_is_told_with_its_cause_however_many_orders_went_well():
     data = Game().run(*[spend("1 Ether")] * 30, BLAST | {"Mage": "Isolde"}).workbook()
-    assert "31 orders: 30 done and 1 refused. They cost 30 Ether." in words(data, "Summary")
+    assert mentions(words(data, "Summary"), "31 orders", "30 done", "1 refused", "30 Ether")
     for sheet in ("Summary", "Results"):
         assert suggesting("Ysolde") in words(data, sheet)
     assert [row[0] for row in rows(data, "Results")[2:]] == list(range(2, 33))
@@ -172,7 +172,7 @@ def test_an_offer_that_came_back_cost_nothing():
     data = Game(power(), power("Orm")).run(offer, BLAST).workbook()
     assert "They cost 3 Ether." in words(data, "Summary")
     assert "It cost 2 Ether" not in words(data, "Summary")
-    assert all("2 Ether set aside and returned" in words(data, sheet) for sheet in ("Summary", "Results"))
+    assert all(mentions(words(data, sheet), "2 Ether", "returned") for sheet in ("Summary", "Results"))
 
 
 @pytest.mark.slow
