@@ -69,7 +69,7 @@ def test_void_returns_the_cost_removes_what_remains_and_lists_what_relied_on_it(
     table.turn(Vael=[spend(1), {"Action": "use", "Mage": "Ysolde", "Name": "Comet"}])
     osk = table.power("Osk")
     [dependent] = void(table, 3)["dependents"]
-    assert dependent.startswith("Vael, Y1 M2 row 3")
+    assert dependent.startswith("Vael, Y1 M2 order 2")
     assert (table.ether(), table.castings()) == (40 - 1 - 1, ["Sunfall", "Haste"])
     assert table.power("Osk") == osk
     assert codes(void(table, 3, exits=1)["problems"]) == ["already-void"]

@@ -190,3 +190,28 @@ def test_a_misspelt_place_on_a_sheet_has_a_suggestion_to_accept(table):
     assert (order["status"], order["suggestion"]) == ("refused", "cast D3 by Ysolde at Stonebridge")
     [order] = table.run("orders", "Vael", "--accept", "all")["orders"]
     assert (order["status"], order["sentence"]) == ("done", "cast D3 by Ysolde at Stonebridge")
+
+
+def test_an_order_that_differs_only_in_its_figures_is_pointed_out_and_never_accepted_with_the_rest(table):
+    post(table, "spend 2 Ether")
+    assert codes(post(table, "Sorry, spend 3 Ether instead", "--add")["warnings"]) == ["like-another"]
+    assert "--set 1" in table.say("orders", "Vael")
+    assert codes(table.run("orders", "Vael", "--accept", "all", exits=1)["problems"]) == ["like-another"]
+    assert codes(table.run("orders", "Vael", "--accept", 2)["warnings"]) == ["like-another"]
+    assert codes(table.run("orders", "Vael", "--add", "spend 4 Ether")["warnings"]) == ["like-another"]
+    assert table.run("orders", "Vael", "--add", "spend 4 PP")["warnings"] == []
+    assert spent(table) == 2 + 3 + 4
+
+
+def test_two_orders_of_one_line_are_voided_by_their_numbers(table):
+    post(table, "Spend 1 Ether. Spend 2 Ether.")
+    assert spent(table) == 3
+    void = ("void", "Vael", "--turn", "Y1 M1", "--reason", "A slip")
+    [problem] = table.run(*void, "--row", 1, exits=1)["problems"]
+    assert "order 2" in problem["message"] and "--order" in problem["message"]
+    table.run(*void, "--order", 2)
+    assert table.ether() == 40 - 1
+
+
+def test_a_report_lists_a_spell_that_was_stored_in_an_earlier_month(table):
+    assert "Sunfall" in table.say("report", "Vael")

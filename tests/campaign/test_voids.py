@@ -249,7 +249,7 @@ def test_an_older_build_that_an_allowance_paid_for_relied_on_it(tmp_path):
     for _ in range(11):
         play.turn()
     play.turn(Vael=[{"Action": "allot", "Amount": "3 Research"}])
-    assert play.void(2, "Y2 M1").dependents == ("Vael, Y1 M1 row 3: artifice Golems × 5",)
+    assert play.void(2, "Y2 M1").dependents == ("Vael, Y1 M1 order 2: artifice Golems × 5",)
 
 
 def test_either_of_two_rows_from_files_of_one_name_can_be_named(play):

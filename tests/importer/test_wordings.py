@@ -156,3 +156,13 @@ def test_a_refusal_names_the_unknown_header_that_may_hold_what_is_lacking():
     (problem,) = read(text, power="Karsk")[0].problems
     assert problem.remedy == Remap("Standing", ("Rank",))
     assert sound(text, mapping={"Standing": "Rank"})[0].mages["ash"].name == "Ash"
+
+
+def test_a_place_may_follow_a_bracket_or_be_a_bare_name_that_is_known():
+    power, [warning], _ = sound(
+        "5 batches of Wolfkin, base 1, TL1, Heartgrove\n"
+        "3 batches of Guard (base cost 1, TL 3) in Heartgrove\n"
+        "1 batch of Treants, base 1, TL1, Mossgate"
+    )
+    assert [unit.place for unit in power.units.values()] == ["Heartgrove", "Heartgrove", ""]
+    assert "at Mossgate" in str(warning)

@@ -56,10 +56,10 @@ def test_a_refused_post_stays_in_the_box_as_text(site, title):
     assert not any(submission.files for submission in site.world.inbox.submissions.values())
 
 
-def test_a_posts_line_is_told_from_a_row_of_the_same_number(site):
+def test_results_are_shown_under_their_numbers_on_the_list(site):
     site.open("Vael", "/order").post("order", Action="spend", Amount="1 Ether")
     site.open("Vael").post("post", text="spend 3 Ether")
     site.game.turn(allow_missing=True)
     for page in (site.read("Vael", "/results"), site.read("moderator", "/corrections")):
-        assert "line 1 spend 3 Ether" in page
-        assert "1 spend 1 Ether" in page and "line 1 spend 1 Ether" not in page
+        assert "2 spend 3 Ether" in page
+        assert "1 spend 1 Ether" in page
