@@ -311,3 +311,11 @@ def test_the_example_of_a_new_power_is_read_without_a_warning(tab):
     checked = player.check_power(("example.txt", example.encode()))
     assert (checked.profile.name, checked.warnings) == ("Vael", [])
     assert all(name in tab.send("/power", text=example).partition("Check a new")[0] for name in ("Ysolde", "Guard"))
+
+
+def test_a_post_is_read_with_the_verbs_of_the_workbooks_campaign(tmp_path):
+    game = Campaign.create(tmp_path / "game", rules=['verbs={spend=["fritter"]}'])
+    game.import_powers([Upload("v.xlsx", workbook("Vael", Budget=[{"Resource": "Ether", "Balance": 9}]))])
+    [form] = (path for path in game.folder.rglob("*.xlsx") if "Vael" in path.name)
+    checked = player.check((form.name, form.read_bytes()), ("post.txt", b"fritter 2 Ether"))
+    assert checked.prospect.report.balances["Ether"] == 9 - 2

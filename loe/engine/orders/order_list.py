@@ -12,15 +12,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from loe.engine.model.places import similar_place
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, ListChanges, ListedOrder, Submission
 from loe.engine.orders.actions import action_named, summarise
 from loe.engine.orders.actions.allot import ALLOT
-from loe.engine.orders.columns import is_quoted
 from loe.engine.orders.identity import Meaning, OrderMatcher, pair_off, paired
-from loe.engine.orders.names import places_known_to
 from loe.engine.orders.queue import line_up
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.rules import limits
@@ -78,10 +75,6 @@ class OrderList:
     def sentences(self) -> SentenceReader:
         """Reads and writes the power's orders, by the Spellbook that came with them."""
         return SentenceReader(self.submission.with_spellbook(self.power), self.situation)
-
-    @cached_property
-    def _places(self) -> dict[str, str]:
-        return places_known_to(self.power, self.situation)
 
     @cached_property
     def played(self) -> set[int]:
@@ -223,11 +216,8 @@ class OrderList:
         raise Refused(Problem("unknown-order", f"the list has no order {number}; give a number that it shows"))
 
     def _numbered(self, order: ListedOrder, number: int) -> ListedOrder:
-        """A new order whose Place is like a known one is also given the suggestion of that one."""
-        row, place = order.row, order.row.cells.get("Place", "")
-        if place and not is_quoted(place) and (meant := similar_place(place, self._places)):
-            row = replace(row, suggestion=sentence(row.cells | {"Place": meant}, self.sentences))
-        return replace(order, number=number, row=row)
+        suggestion = self.sentences.respelt(order.row.cells) if "Place" in order.row.cells else order.row.suggestion
+        return replace(order, number=number, row=replace(order.row, suggestion=suggestion))
 
     def _to_accept(self, number: int | None) -> set[int]:
         """The numbers of the suggestions to take. A lookalike is taken only when it is named."""

@@ -203,9 +203,7 @@ class _PostReader:
         is_heading = text.endswith(":") or (not self._said_by(text) and not parse.left_out)
         is_heading |= bool(parse.objection) and not (parse.is_verb_sure and POINTERS.isdisjoint(words_of(text)))
         has_things = bool(parse.orders and parse.orders[0].keys() - {"Action", "If"})
-        return bool(_COMMAND.match(text)) or (
-            has_things and not is_heading and (parse.is_verb_sure or not parse.objection)
-        )
+        return bool(_COMMAND.match(text)) or (has_things and not is_heading)
 
     def _joined(self, post: PostedText) -> list[TextLine]:
         """Each line, with the text of those that continue it."""

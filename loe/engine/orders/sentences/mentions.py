@@ -166,7 +166,7 @@ class Mentions:
     def _after(self, number: Mention, senses: int) -> Iterator[Mention]:
         """The names that a number may count: the next or, doubtfully, one a word or two further on."""
         start = number.end
-        while self.words.key(start) in BEFORE_A_NAME and not self.at(start, Sense.NAMED):
+        while self.words.key(start) in BEFORE_A_NAME and not self.at(start, _COUNTED | Sense.RESOURCE):
             start += 1
         yield from self.at(start, senses)
         for at in range(start, min(start + _MOST_SMALL_WORDS, len(self.words))):

@@ -93,6 +93,11 @@ class SentenceReader:
         is_whole = action and all(cells.keys() & choice for choice in action.choices)
         return sentence(cells, self) if is_whole else ""
 
+    def respelt(self, cells: Cells) -> str:
+        """Return the order's sentence with the known place that its own may be a slip for. Empty if it is no slip."""
+        meant = not is_quoted(cells["Place"]) and similar_place(cells["Place"], self._places)
+        return sentence({**cells, "Place": meant}, self) if meant else ""
+
     def _spelt_out(self, cells: dict[str, str], line: str) -> dict[str, str]:
         """A place keeps the quotation marks that tell it from a known one. `all` is a number, or for a move, blank."""
         place = cells.get("Place", "")
