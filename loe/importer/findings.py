@@ -16,7 +16,7 @@ from loe.rules.remedies import Remap
 from loe.rules.rows import Row
 from loe.rules.text import tidy
 from loe.rules.units import Kind
-from loe.workbooks.read.cells import UNREAD, quoted
+from loe.workbooks.read.table import UNREAD, quoted
 
 UnreadHeaders: TypeAlias = dict[tuple[str, str, str], list[str]]
 """By a row's tab, its address and a required column that it lacks, the unknown headers that it has values under."""

@@ -23,9 +23,9 @@ from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks.layout import MAGES, POWER, UNITS
-from loe.workbooks.read.cells import UNREAD, quoted
 from loe.workbooks.read.roster.units import KIND_WORDS
 from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.table import UNREAD, quoted
 
 _BOLD = 7
 _PLAIN = 8

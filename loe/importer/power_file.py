@@ -35,7 +35,6 @@ from loe.rules.sheet_names import READ_ME
 from loe.rules.text import join_with_and, name_key, tidy
 from loe.rules.units import quote_artifice
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS, Sheet
-from loe.workbooks.read.cells import UNREAD, is_blank, quoted
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.post_outline import settings
 from loe.workbooks.read.roster.context import Roster
@@ -43,7 +42,7 @@ from loe.workbooks.read.roster.sheets import no_catalogue, read_roster
 from loe.workbooks.read.roster.units import parse_cost
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import read_header
-from loe.workbooks.read.table import SheetTable
+from loe.workbooks.read.table import UNREAD, SheetTable, is_blank, quoted
 
 _MOST_HEADERS = 5
 _FIRST_TURN = parse_turn("Y1 M1")

@@ -21,8 +21,8 @@ from loe.rules.rows import Row
 from loe.rules.text import name_key, plural, tidy
 from loe.rules.units import Capability, Kind, parse_capabilities
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, UNITS
-from loe.workbooks.read.cells import UNREAD, decimal_mark, hidden_row, read_cells, unread
 from loe.workbooks.read.roster.units import KIND_WORDS, parse_cost
+from loe.workbooks.read.table import UNREAD, decimal_mark, hidden_row, read_cells, unread
 
 _JOINED_BY = {"Magic": " + ", "Capabilities": ", ", "Schools": ", "}
 """The columns that are lists, and so may be given a part at a time."""

@@ -11,7 +11,7 @@ from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.vocabulary import DASHES, FIGURE, LEVEL, RESOURCE, TOTAL, Vocabulary, is_rank
 from loe.rules.remedies import Remap
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, SPELLBOOK, UNITS
-from loe.workbooks.read.cells import totals_row
+from loe.workbooks.read.table import totals_row
 
 Strip: TypeAlias = dict[int, SourceCell]
 """The cells of one row by column or, where records run across, of one column by row."""

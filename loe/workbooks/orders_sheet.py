@@ -11,9 +11,8 @@ from loe.rules.rows import Row
 from loe.rules.sheet_names import WORKINGS
 from loe.rules.text import tidy
 from loe.workbooks.layout import ORDERS
-from loe.workbooks.read.cells import respelled
 from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, refusing
-from loe.workbooks.read.table import SheetTable
+from loe.workbooks.read.table import SheetTable, respelled
 
 _INPUTS = tuple(column.name for column in ORDERS.columns if not column.shown)
 _ONLY_XLSX = "only an Excel workbook can be changed here; take the orders as a post, or save it as .xlsx"

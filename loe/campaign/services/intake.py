@@ -22,7 +22,6 @@ from loe.rules.sheet_names import OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import tidy
 from loe.workbooks.layout import ASSETS, MAGES, ORDERS, SPELLBOOK, UNITS
 from loe.workbooks.player_sheets import own_work_after
-from loe.workbooks.read.cells import UNREAD, subject
 from loe.workbooks.read.headings import heading_key
 from loe.workbooks.read.posts import PostedText, open_post
 from loe.workbooks.read.spreadsheet import (
@@ -33,6 +32,7 @@ from loe.workbooks.read.spreadsheet import (
     without_repeats,
 )
 from loe.workbooks.read.submission import Header, read_header, with_own_records
+from loe.workbooks.read.table import UNREAD, subject
 
 _LONGEST_NAME = 200
 _USUAL_SHEETS = (*OTHER_NAMES, STATE)

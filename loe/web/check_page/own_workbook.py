@@ -11,7 +11,7 @@ from loe.reports.posts import OrdersPost
 from loe.rules.problems import Problem, refuse_if
 from loe.workbooks.check import OpenWorkbook
 from loe.workbooks.orders_sheet import OrdersSheet
-from loe.workbooks.read.cells import respelled
+from loe.workbooks.read.table import respelled
 
 
 class NamedFile(NamedTuple):

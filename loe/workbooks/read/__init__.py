@@ -1,6 +1,6 @@
 """Reads the files that people send. Start at `spreadsheet.open_spreadsheet`, whose `table` gives a sheet's rows.
 
-`table`, `headings` and `cells` find those rows in a grid. The rest turn rows into values: `roster/` a power,
+`table` and `headings` find those rows in a grid. The rest turn rows into values: `roster/` a power,
 `submission` and `posts` its orders, `catalogue` the moderator's items, `own_budget` a player's own sums, and `proofs`
 the dice and figures that a workbook offers for checking.
 """

@@ -22,8 +22,8 @@ from loe.rules.numbers import parse_number, round_up
 from loe.rules.problems import Problem, parsed
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, plain_key, tidy
-from loe.workbooks.read.cells import decimal_mark, is_blank, quoted, read_cells
 from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.table import decimal_mark, is_blank, quoted, read_cells
 
 BALANCE = "Balance"
 """The column under which a figure's `Row` has its cell."""

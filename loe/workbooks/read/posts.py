@@ -28,12 +28,11 @@ from loe.rules.rows import Row
 from loe.rules.text import name_key, nearest, tidy
 from loe.workbooks.layout import ORDERS
 from loe.workbooks.read import post_outline
-from loe.workbooks.read.cells import quoted
 from loe.workbooks.read.headings import Headings
 from loe.workbooks.read.post_outline import SENTENCE_END, Setting, is_wary, words_of
 from loe.workbooks.read.spreadsheet import Spreadsheet, refusing
 from loe.workbooks.read.submission import Header
-from loe.workbooks.read.table import read_table
+from loe.workbooks.read.table import quoted, read_table
 
 _SEPARATORS = re.compile(r"[,;\t|]")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")

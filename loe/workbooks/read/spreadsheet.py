@@ -19,9 +19,8 @@ from loe.rules.rows import Row
 from loe.rules.sheet_names import MAY_BE_LEFT_OUT, OTHER_NAMES, READ_ME, STATE
 from loe.rules.text import join_with_and, name_key, tidy, unknown
 from loe.workbooks.layout import MODERATOR_SHEETS, POWER, POWER_SHEETS, Sheet
-from loe.workbooks.read.cells import UNREAD, is_blank, quoted, subject, unread
 from loe.workbooks.read.headings import Headings, heading_key, misspelling_message, proper_sheet_name, resembled
-from loe.workbooks.read.table import SheetTable, read_labels, read_table
+from loe.workbooks.read.table import UNREAD, SheetTable, is_blank, quoted, read_labels, read_table, subject, unread
 
 _MOST_OPENED = 30
 """Sheets that are opened only to see what they hold. Any more are taken to be filled."""

@@ -25,13 +25,13 @@ from loe.rules.remedies import Remap
 from loe.rules.rows import Cells, Row
 from loe.rules.text import name_key, parse_name, parse_yes_no, plural, tidy
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS, Sheet
-from loe.workbooks.read.cells import UNREAD
 from loe.workbooks.read.roster.castings import casting_lines
 from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.mages import point_out_smaller_circles
 from loe.workbooks.read.roster.sheets import asset_lines, claims_to_keep, read_holdings, read_levels
 from loe.workbooks.read.roster.units import build_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.table import UNREAD
 
 _WAY_OUT = "the ledger stands, and only an order or the moderator can change it"
 S = TypeVar("S", bound=Struct)

@@ -22,7 +22,7 @@ from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.order_form.months import COSTS, SHORT, YearCells, shown_formulas
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.workings import Workings
-from loe.workbooks.read.cells import respelled
+from loe.workbooks.read.table import respelled
 from loe.workbooks.write.builder import HEADER, INK, PALE, PAPER, RED, RULE, Style, WorkbookBuilder, put
 
 _LOST = Formula("NA()", "#N/A")

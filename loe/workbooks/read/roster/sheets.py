@@ -27,13 +27,13 @@ from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choice_parser, name_key, parse_name, plural, unknown
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, CLAIMS, MAGES, ORDERS, POWER, SPELLBOOK, UNITS
-from loe.workbooks.read.cells import unambiguous_figure
 from loe.workbooks.read.headings import resembled
 from loe.workbooks.read.roster.castings import casting_lines, read_castings
 from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, parse_figure, row_values
 from loe.workbooks.read.roster.mages import mage_lines, read_mages
 from loe.workbooks.read.roster.units import build_lines, read_builds, read_units, remark_on_designs, unit_lines
 from loe.workbooks.read.spreadsheet import Spreadsheet
+from loe.workbooks.read.table import unambiguous_figure
 
 _PERIODS: tuple[Literal["never", "month", "year"], ...] = ("never", "month", "year")
 _FLOWS = {field: column for field, column in RESOURCE_FIELDS.items() if field != "expires"}
