@@ -137,7 +137,7 @@ def test_part_of_a_summoning_is_lost(war):
 
 def test_captured_batches_stay_where_they_are_and_bring_their_design(war):
     answer = war.event("Vael", "transfer", "Guard", "#6-7, #10", "--to", "Karth")
-    assert codes(answer["warnings"]) == ["short-name"]
+    assert codes(answer["warnings"]) == []
     assert (guard(war), guard(war, KARTH)) == ({"Home": 5, "Ford": 2}, {"Home": 1, "Ford": 2})
     assert world(war).power(KARTH).units["guard"].design == world(war).power("Vael").units["guard"].design
     assert "Haste" not in war.castings()
@@ -344,3 +344,11 @@ def test_the_moderators_workbook_lists_ids_takes_events_back_and_tells_beside_an
     assert guard(war) == {"Home": 5, "Ford": 4}
     assert war.castings(KARTH) == ["Sunfall"]
     assert vael.log.notices[-1].text == "From the moderator, on spend 1 Ether: It buys nothing."
+
+
+def test_a_loss_that_cannot_be_entered_as_typed_says_what_was_meant(war):
+    war.run("orders", "Vael", "--add", "move Guard from Home to Keep")
+    [early] = war.event("Vael", "lose", "Guard", "1 at Keep", exits=1)["problems"]
+    assert "Order 1 marches there" in early["message"]
+    [assets] = war.event("Vael", "transfer", "all at Ford", "--to", "Karth", exits=1)["problems"]
+    assert "assets" in assets["message"]

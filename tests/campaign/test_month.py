@@ -29,8 +29,8 @@ def test_a_receipt_gives_each_rows_fate_and_nothing_of_another_power(table):
     receipts = table.submit(Vael=[spend(2), spend(99), BARGAIN], Osk=[spend(7)])["receipts"]
     for told in (
         "Receipt for Vael, Y1 M1",
-        "Row 2: spend 2 Ether: done",
-        "Row 3: spend 99 Ether: refused",
+        "Row 2 (order 1): spend 2 Ether: done",
+        "Row 3 (order 2): spend 99 Ether: refused",
         "to rule on",
     ):
         assert told in receipts["Vael"]

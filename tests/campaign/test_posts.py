@@ -100,14 +100,14 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
     table.join("Karsk Hegemony")
     table.join("Sable Hegemony")
     for reply in (
-        post(table, "// nothing", "--power", "karsk"),
         table.run("submit", table.orders("Karsk")),
         table.run("audit", table.orders("Karsk"), exits=1),
         table.run("import", "--update", table.file(workbook("Karsk", Budget=[{"Resource": "PP", "Yearly income": 1}]))),
-        table.run("pass", "Karsk", "--reason", "Away"),
     ):
         [warning] = [warning for warning in reply["warnings"] if warning["code"] == "short-name"]
         assert "Karsk Hegemony" in warning["message"]
+    assert warned(post(table, "// nothing", "--power", "karsk")) == []
+    assert table.run("pass", "Karsk", "--reason", "Away")["warnings"] == []
     titled = post(table, "Karsk, Y1 M1\nNo orders")
     assert (list(titled["receipts"]), warned(titled)) == (["Karsk Hegemony"], [])
     assert codes(post(table, "// nothing", "--power", "Hegemony", exits=1)["problems"]) == ["unknown-power"]
