@@ -133,7 +133,7 @@ class OrderList:
         """
         wanted = set(numbers)
         orders = submission.listed(self.power)
-        new = [order for order in orders if order.number in wanted]
+        new = sorted((order for order in orders if order.number in wanted), key=lambda order: order.row.is_unread)
         if not new or (len(new) == len(orders) and not any(order.row.suggestion for order in new)):
             return {}
         matcher = self.matcher(submission)
@@ -141,7 +141,7 @@ class OrderList:
         found = {}
         for order in (*(each for each in orders if each.number not in wanted), *new):
             is_new = order.number in wanted
-            if order.number in self.played or (order.row.is_unread and not order.row.suggestion):
+            if order.number in self.played or (order.row.is_unread and not (is_new and order.row.suggestion)):
                 continue
             for row in self.sentences.rows(order.row.suggestion) if order.row.is_unread else [order.row]:
                 meaning = matcher.of(row)
