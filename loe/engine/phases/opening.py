@@ -5,14 +5,13 @@ from fractions import Fraction
 from functools import partial
 
 from loe.engine.model.assets import complete, post_assets, take_purchases
-from loe.engine.model.batches import count_batches
+from loe.engine.model.batches import count_batches, deliver_build, pay_instalments
 from loe.engine.model.castings import finish, slow_unaided_work
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.places import arrive, at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Notice, Source, SourceKind, Tally
 from loe.engine.model.situation import Situation
-from loe.engine.orders.builds import deliver_build, pay_instalments
 from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import format_number, round_up

@@ -1,4 +1,4 @@
-"""Every order that a player can give. A new action is one new file and its place in this list."""
+"""Every order that a player can give. A new action needs only its definition and its place in this list."""
 
 from collections.abc import Mapping
 

@@ -1,34 +1,39 @@
 """The orders that raise and end batches: `build`, `artifice` with the `allot` that pays for it, and `disband`."""
 
+import math
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import check_fineness, count_batches, show_batches, spare_batches, take_batches
-from loe.engine.model.castings import names
-from loe.engine.model.holdings import ONE, Batch, Build, Unit
-from loe.engine.model.places import at_place
-from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
-from loe.engine.orders.builds import (
-    check_room_for_batches,
+from loe.engine.model.batches import (
+    check_fineness,
+    count_batches,
     deliver_build,
     instalment,
     pay_instalments,
     payable,
-    quote_draft,
+    show_batches,
+    spare_batches,
+    take_batches,
 )
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import ONE, Batch, Build, Unit
+from loe.engine.model.places import at_place
+from loe.engine.model.power import Power
+from loe.engine.model.records import Status
+from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, COSTS_NOTHING, Estimate, FormCheck
 from loe.engine.orders.gate import accept, ask, cannot_afford, own_price, ruled_price, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.rules.amounts import PP, RESEARCH, ZERO, show_amounts
+from loe.rules import limits
+from loe.rules.amounts import DRAFT, PP, RESEARCH, ZERO, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, month_of, show_turn
 from loe.rules.catalogue import Priced
-from loe.rules.numbers import format_number
-from loe.rules.quote import Account, PriceInputs, Quote
+from loe.rules.numbers import format_number, round_up
+from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.units import Kind, check_artificer, quote_artifice, quote_build, upkeep_is_incomplete
 
 
@@ -41,11 +46,11 @@ def build(context: OrderContext) -> None:
     if unit.design.kind in (Kind.ARTIFICED, Kind.SUMMONED):
         instead = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
         context.fault("not-applicable", f"{unit.name} is {unit.design.kind}; use the {instead} order", "Unit")
-    check_room_for_batches(context, unit, batches)
+    _check_room_for_batches(context, unit, batches)
     formula = own_price(context, quote_build(unit.design, batches, context.rules), Priced.UNITS)
     due = _due(context, months=formula.weeks // WEEKS_PER_MONTH)
     price = _build_price(context, formula)
-    draft = quote_draft(power, unit, batches, Account.UNITS)
+    draft = _quote_draft(power, unit, batches, Account.UNITS)
     is_by_the_batch = price is formula or draft.charges
     inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
     accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs), makes=unit)
@@ -57,6 +62,25 @@ def build(context: OrderContext) -> None:
     else:
         deliver_build(power, context.situation, work)
     context.outcome += f"{count_batches(batches)} of {unit.name} due{at_place(place)} in {show_turn(due)}."
+
+
+def _check_room_for_batches(context: OrderContext, unit: Unit, count: Fraction) -> None:
+    """Stop the order if that many more batches would pass the unit's limit."""
+    with context.reading("Quantity", "over-limit"):
+        check_fineness(count)
+    coming = sum(math.ceil(build.batches) for build in context.power.builds if build.unit == unit.name)
+    if len(unit.batches) + coming + count > limits.BATCHES:
+        message = f"a unit has at most {limits.BATCHES:,} batches, counting those being built; order fewer"
+        context.stop("over-limit", message, "Quantity")
+
+
+def _quote_draft(power: Power, unit: Unit, batches: Fraction, account: Account) -> Quote:
+    """Return the Draft that the batches take: none, unless the power's budget has a row for it."""
+    if not unit.design.draft or not power.is_charged_in(DRAFT):
+        return Quote()
+    draft = round_up(unit.design.draft * batches)
+    working = f"{format_number(unit.design.draft)} Draft × {count_batches(batches)} = {format_number(draft)} Draft"
+    return Quote(charges=(Posting(account, DRAFT, draft),), working=(working,))
 
 
 def _due(context: OrderContext, *, months: int) -> int:
@@ -153,14 +177,14 @@ def artifice(context: OrderContext) -> None:
     context.check(check_artificer(power.name, power.skill, design, context.rules.categories))
     if upkeep_is_incomplete(design):
         context.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
-    check_room_for_batches(context, unit, batches)
+    _check_room_for_batches(context, unit, batches)
 
     quote = quote_artifice(design, batches, geodes="geodes" in context.order.options)
     quote = own_price(context, quote, Priced.ARTIFICING)
     price = quote.cost.get(PP, ZERO)
     paid = _first_instalment(context, price)
     others = [charge for charge in quote.charges if charge.resource != PP]
-    draft = quote_draft(power, unit, batches, Account.ARTIFICING)
+    draft = _quote_draft(power, unit, batches, Account.ARTIFICING)
     charges = (*others, *instalment(paid, context.rules), *draft.charges)
     working = (*quote.working, *draft.working, f"paid now: {format_number(paid)} of {format_number(price)} PP")
     accept(context, Quote(charges, working, inputs=PriceInputs(batches)), makes=unit)

@@ -60,11 +60,11 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         ask_if_target_is_full(context)
-    accept(context, _price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
+    accept(context, _spell_price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 
 
-def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[WithAssets[int]]) -> Quote:
+def _spell_price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[WithAssets[int]]) -> Quote:
     charges: list[Posting] = []
     working: list[str] = []
     for free_aoe, count in castings_by_free_aoe.items():

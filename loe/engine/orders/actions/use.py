@@ -159,7 +159,7 @@ def charge(context: OrderContext) -> None:
     )
     if all(mage.name in context.power.log.fought for mage in mages):
         ask(context, "late charge", f"{order.mage} has a battle order above it, and charging must come first")
-    accept(context, own_price(context, _price(stored, aoe), Priced.SPELLS))
+    accept(context, own_price(context, _charge_price(stored, aoe), Priced.SPELLS))
 
     context.took = stored
     for casting in stored:
@@ -167,7 +167,7 @@ def charge(context: OrderContext) -> None:
     context.outcome += f"{names(stored)}: now class {CLASSES[aoe]}."
 
 
-def _price(spells: Sequence[Casting], aoe: int) -> Quote:
+def _charge_price(spells: Sequence[Casting], aoe: int) -> Quote:
     quotes = [quote_charge(spell.level, spell.aoe, aoe, spell.free, doomsday=spell.doomsday) for spell in spells]
     working = list(dict.fromkeys(line for quote in quotes for line in quote.working))
     if len(spells) > 1:
