@@ -1,4 +1,4 @@
-"""What an order means: the mages, powers and places that it names, and whether two rows are the same order."""
+"""What an order means: the mages, powers and places that it names, and so when two rows are one order."""
 
 import dataclasses
 from collections import defaultdict, deque

@@ -136,9 +136,8 @@ BUILD = Action(
             "buy, purchase, lay down, conscript, assemble"
         ),
         loose_verbs=(
-            "increase, expand, order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, "
-            "need, gimme, roll out, form, "
-            "equip, construction, recruitment, production, procure, procurement"
+            "increase, expand, order, start, begin, queue, get, add, create, draft, field, launch, spend, pay, need, "
+            "gimme, roll out, form, equip, construction, recruitment, production, procure, procurement"
         ),
         idle="more",
         reads={"Repeat": FOR_MONTHS, "Amount": "for", "Delivery": "in"},
@@ -346,9 +345,8 @@ DISBAND = Action(
             "discharge, dismantle, get rid of, muster out"
         ),
         loose_verbs=(
-            "kill, reduce, cull, shrink, downsize, sell off, remove, delete, drop, cut, destroy, fire, sack, "
-            "release, break up, send home, mothball, lay off, "
-            "let go, axe, disb, disbandment, demobilization, demobilisation"
+            "kill, reduce, cull, shrink, downsize, sell off, remove, delete, drop, cut, destroy, fire, sack, release, "
+            "break up, send home, mothball, lay off, let go, axe, disb, disbandment, demobilization, demobilisation"
         ),
         reads={"Place": "from"},
         wants={"Target": Sense.BATCHES},

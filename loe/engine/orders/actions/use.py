@@ -113,9 +113,8 @@ USE = Action(
     name="use",
     idiom=Idiom(
         verbs=(
-            "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, "
-            "invoke, set off, "
-            "let loose, pop"
+            "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, invoke, "
+            "set off, let loose, pop"
         ),
         loose_verbs=(
             "activate, loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty"
@@ -274,9 +273,8 @@ DISPEL = Action(
     idiom=Idiom(
         verbs="dismiss, unmake, banish, unsummon, discard, dissolve, unravel, disenchant, get rid of",
         loose_verbs=(
-            "end, stop, cancel, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, "
-            "delete, let go, "
-            "disband, fade, lapse, expire, dissipate, terminate"
+            "end, stop, cancel, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, delete, "
+            "let go, disband, fade, lapse, expire, dissipate, terminate"
         ),
         idle="stored, prepared, dormant, active, enchantment, casting, summoning",
         reads={"Name": f"{KEPT_IN}, on"},
