@@ -16,8 +16,7 @@ from packaging.utils import canonicalize_name
 
 from loe.campaign import Campaign
 from loe.campaign.publication import Published, write_workbook
-from loe.cli.arguments import with_paths_expanded
-from loe.cli.output import Options, emit
+from loe.cli.terminal import Options, emit, with_paths_expanded
 from loe.rules.problems import Refused
 from loe.web.app import create_app
 from scripts.forms import filled, workbook
@@ -25,7 +24,7 @@ from scripts.forms import filled, workbook
 
 @pytest.fixture
 def files(tmp_path, monkeypatch):
-    monkeypatch.setattr("loe.cli.arguments.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("loe.cli.terminal.sys", SimpleNamespace(platform="win32"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     for name in ("b.xlsx", "a.xlsx", "[final] a.csv"):

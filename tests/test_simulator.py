@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from loe.cli.output import pick
+from loe.cli.terminal import pick
 from loe.engine.acts import Settle
 from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast

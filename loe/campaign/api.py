@@ -88,7 +88,7 @@ class Campaign(CampaignReader):
         `rules` are house rules as NAME=VALUE. A `seed` fixes every die, so it is only for examples and tests.
         """
         settings = CampaignSettings(tidy(name or Path(folder).resolve().name), check_rules(parse_assignments(rules)))
-        create_folder(Path(folder), settings, _turn(start), seed)
+        create_folder(Path(folder), settings, parse_argument(parse_turn, start), seed)
         return cls(folder)
 
     def during(self, turn: int) -> Self:
@@ -178,7 +178,7 @@ class Campaign(CampaignReader):
         names = parse_maps(mapping)
         problems: list[Problem] = []
         with Workers(self._cores) as workers, self._folder.unit_of_work(write=True) as uow:
-            expect_turn(uow, _turn(turn) if turn else None)
+            expect_turn(uow, _turn(turn))
             opened = open_files(files, problems, workers)
             workers.prepare(len(opened), "loe.reports.order_list")
             taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
@@ -207,7 +207,7 @@ class Campaign(CampaignReader):
         mapping: Maps = (),
     ) -> Outcome[Month]:
         """Takes the players' files and the moderator's workbook, if any, and runs the open month."""
-        expected = _turn(turn) if turn else None
+        expected = _turn(turn)
         names = parse_maps(mapping)
         if dry_run:
             return self._dry_run(files, expected, names, again=again)
@@ -424,8 +424,7 @@ class Campaign(CampaignReader):
     def undo(self, reason: str = "", *, discard_later: bool = False, turn: str = "") -> Outcome[str]:
         """Takes back the latest turn, or only if that is `turn`. Gives the month that is open again."""
         why = _words(reason or "taken back by the moderator")
-        expected = _turn(turn) if turn else None
-        return self._run(lambda uow: show_turn(undo(uow, why, discard_later=discard_later, expected=expected)))
+        return self._run(lambda uow: show_turn(undo(uow, why, discard_later=discard_later, expected=_turn(turn))))
 
     # Files
 
@@ -498,12 +497,12 @@ class Campaign(CampaignReader):
         return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)
 
 
-def _turn(text: str) -> int:
-    return parse_argument(parse_turn, text)
-
-
 def _words(text: str, what: str = "this needs some words") -> str:
     words = tidy(text)
     if not 0 < len(words) <= limits.TEXT_LENGTH:
         raise Refused(Problem("unreadable", f"{what}, of up to {limits.TEXT_LENGTH:,} characters"))
     return words
+
+
+def _turn(text: str) -> int | None:
+    return parse_argument(parse_turn, text) if text else None

@@ -1,6 +1,6 @@
 """The `loe` command: parse, call, present. It has no rules of its own.
 
-`COMMANDS` says which file has each command. `arguments` holds what they are all given, and `output` how they answer.
+`COMMANDS` says which file has each command. `terminal` holds what they are all given, and how they answer.
 """
 
 import atexit
@@ -18,8 +18,7 @@ from typing import Annotated, Any
 import typer
 
 from loe import __version__
-from loe.cli.arguments import from_home, with_paths_expanded
-from loe.cli.output import PROGRESS, Options, emit, problem_lines
+from loe.cli.terminal import PROGRESS, Options, emit, from_home, problem_lines, with_paths_expanded
 from loe.rules.problems import Problem, Refused, Unreadable
 
 # Each command is `module.function`, and is imported only if it is the one being run.

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec.structs import asdict
 from typer import Argument, BadParameter, Option
 
-from loe.cli.arguments import campaign
-from loe.cli.output import Options, answer, date_json, emit, pick, post_lines, problem_lines
+from loe.cli.terminal import Options, answer, campaign, date_json, emit, pick, post_lines, problem_lines
 from loe.reports.budget import Flow, PowerBudget, recap_budget
 from loe.reports.document import (
     Bullets,

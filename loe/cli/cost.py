@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec.structs import replace
 from typer import BadParameter, Option
 
-from loe.cli.arguments import campaign, house_rules
-from loe.cli.output import date_json, emit, pick, problem_lines
+from loe.cli.terminal import campaign, date_json, emit, house_rules, pick, problem_lines
 from loe.rules.amounts import show_amounts
 from loe.rules.area import CLASSES, parse_aoe
 from loe.rules.calendar import show_duration, turn_of

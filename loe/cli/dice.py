@@ -8,8 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from loe.cli.arguments import campaign_tables, house_rules
-from loe.cli.output import emit, pick
+from loe.cli.terminal import campaign_tables, emit, house_rules, pick
 from loe.modules.attached import Standalone, find_module, parse_module
 from loe.modules.dice import GivenDice, RandomDice, percent
 from loe.modules.inputs import defaults_of, inputs_of, show_value

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from loe.cli.arguments import Again, Reason, campaign
 from loe.cli.month import Format
-from loe.cli.output import Options, answer, date_json, emit, pick, post_lines
+from loe.cli.terminal import Again, Options, Reason, answer, campaign, date_json, emit, pick, post_lines
 from loe.engine.events import EVENTS
 from loe.engine.events.command import PRIVATE
 from loe.reports.forces import Forces, Side, forces_document, route

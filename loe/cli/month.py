@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from loe.cli.arguments import Again, Map, campaign
-from loe.cli.output import Options, answer, date_json, emit, pick, post_lines, problem_lines
 from loe.cli.results import month_json, question_json
+from loe.cli.terminal import Again, Map, Options, answer, campaign, date_json, emit, pick, post_lines, problem_lines
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
 from loe.engine.orders.order_list import Edit, Verb

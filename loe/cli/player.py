@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from loe.cli.arguments import Map, house_rules
-from loe.cli.output import Options, date_json, emit, pick, problem_lines
 from loe.cli.results import month_json
+from loe.cli.terminal import Map, Options, date_json, emit, house_rules, pick, problem_lines
 from loe.engine.preview import MonthPreview
 from loe.reports.calendar import Heading, calendar_of, plan_document
 from loe.reports.document import Document

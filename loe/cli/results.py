@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from loe.cli.output import date_json, pick
+from loe.cli.terminal import date_json, pick
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
 from loe.reports.results import flagged

@@ -7,8 +7,7 @@ from urllib.parse import urlsplit
 
 from typer import Argument, Option
 
-from loe.cli.arguments import CORES, Map, campaign
-from loe.cli.output import PROGRESS, Options, answer, date_json, emit, pick
+from loe.cli.terminal import CORES, PROGRESS, Map, Options, answer, campaign, date_json, emit, pick
 from loe.reports.document import Bullets, Document
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import parse_turn, show_turn

@@ -10,7 +10,7 @@ from typing import Any
 
 from loe.campaign import Campaign
 from loe.cli import main
-from loe.cli.output import Options
+from loe.cli.terminal import Options
 
 
 def ask(campaign: Campaign, *arguments: str) -> Any:

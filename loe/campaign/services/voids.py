@@ -30,6 +30,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.closing import charge_gift_upkeep
 from loe.engine.phases.plan import begin_month, plan
 from loe.ledger.journal import Seal
+from loe.reports.corrections import month_so_far
 from loe.rules.amounts import ZERO, total
 from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
@@ -169,7 +170,9 @@ def void_order(
     sides = [(month.reports[power.id], result)]
     sides += [(each, other) for each in month.reports.values() for other in each.results if other.id == result.partner]
     lines = (line for line in uow.journal.lines(since=turn) if line.entry.kind not in RESTATED)
-    later = list(_reports_after(uow, turn))
+    months = filter(None, map(uow.month, range(turn + 1, uow.world.turn)))
+    later = [report for each in months for report in each.reports.values()]
+    later += (month_so_far(each, uow.world.turn, None) for each in uow.world.playing)
     orders = [_PastOrder(uow, report, side, later) for report, side in sides]
     dependents = tuple(dependent for order in orders for dependent in order.dependents())
     ids = {side.id for _, side in sides}
@@ -184,16 +187,6 @@ def void_order(
     before = uow.world.copy()
     perform_restated(uow, act, since=turn)
     return Voided(tuple(uow.notices_since(before)), dependents)
-
-
-def _reports_after(uow: UnitOfWork, turn: int) -> Iterator[Report]:
-    """Yield every power's report of each later month, and of the open one as far as it has been played."""
-    for later in range(turn + 1, uow.world.turn):
-        if month := uow.month(later):
-            yield from month.reports.values()
-    for power in uow.world.playing:
-        log = power.log
-        yield Report(power.id, power.name, uow.world.turn, {}, results=tuple(log.results), releases=tuple(log.releases))
 
 
 class _PastOrder:

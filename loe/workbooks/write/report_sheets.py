@@ -1,8 +1,6 @@
 """The sheets of a workbook that present a report."""
 
-from collections.abc import Sequence
-
-from loe.engine.model.records import Release, Report, Result
+from loe.engine.model.records import Report, Result
 from loe.modules.dice import commitment
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import WorkbookData
@@ -79,49 +77,36 @@ def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
     """Write what came of each order and release, in a settled battle and in the last month run."""
-    so_far = data.so_far
-    report = data.report
-    is_opened = data.power_view.power.log.opened
-    months = [month for month in (so_far if is_opened else None, report) if month]
-    if not any(month.results or month.releases for month in months):
+    so_far = [data.so_far] if data.power_view.power.log.opened else []
+    months = [month for month in (*so_far, data.report) if month and (month.results or month.releases)]
+    if not months:
         return
     table = Listing(builder, layout.RESULTS, centred=["Row", "No."])
-    if is_opened:
-        month = show_turn(so_far.turn)
-        _orders(table, f"{month}: orders played already in a settled battle. They stand.", so_far.results)
-        _releases(table, f"{month}: releases so far", so_far.releases, dice_are_listed=False)
-    if report:
-        _orders(table, f"{show_turn(report.turn)}: orders", report.results)
-        _releases(table, f"{show_turn(report.turn)}: releases", report.releases, dice_are_listed=True)
-
-
-def _orders(table: Listing, heading: str, results: Sequence[Result]) -> None:
-    if results:
-        table.band(heading)
-    for result in results:
-        warnings = f"Warning: {faults(result.warnings)}" if result.warnings else ""
-        problems = joined(faults(result.problems), warnings, separator="\n")
-        row, order, status, cost = result_cells(result)
-        table.add(row, order, result.number or "", status, cost, result.outcome, "\n".join(result.working), problems)
+    for month in months:
+        when, is_run = show_turn(month.turn), month is data.report
+        if month.results:
+            table.band(f"{when}: {'orders' if is_run else 'orders played already in a settled battle. They stand.'}")
+        for result in month.results:
+            warnings = f"Warning: {faults(result.warnings)}" if result.warnings else ""
+            problems = joined(faults(result.problems), warnings, separator="\n")
+            row, order, fate, cost = result_cells(result)
+            working = "\n".join(result.working)
+            table.add(row, order, result.number or "", fate, cost, result.outcome, working, problems)
+        if month.releases:
+            table.band(f"{when}: releases" if is_run else f"{when}: releases so far")
+        for release in month.releases:
+            dice = show_dice(release.rolls)
+            if dice and is_run:  # A settled battle's secret is not out until the month is run.
+                dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
+            status = "released" if release.resolved else "waiting"
+            shown = Toned("failed", Tone.ALARM) if release.spoiled else status
+            table.add("", released(release.casting), "", shown, "", str(release), "\n".join(dice))
 
 
 def result_cells(result: Result) -> tuple[int | str, str, Toned, str]:
     """An order's Row, Order, Status and Cost."""
     status = Toned(result.status.value, STATUS_TONES[result.status])
     return result.row.number or "", result.summary, status, cost_of(result)
-
-
-def _releases(table: Listing, heading: str, releases: Sequence[Release], *, dice_are_listed: bool) -> None:
-    """A settled battle's dice are not on the Dice sheet, since their secret is not out until the month is run."""
-    if releases:
-        table.band(heading)
-    for release in releases:
-        status = "released" if release.resolved else "waiting"
-        dice = show_dice(release.rolls)
-        if dice and dice_are_listed:
-            dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
-        fate = Toned("failed", Tone.ALARM) if release.spoiled else status
-        table.add("", released(release.casting), "", fate, "", str(release), "\n".join(dice))
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:
