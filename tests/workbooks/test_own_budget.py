@@ -150,3 +150,18 @@ def test_a_blank_opening_does_not_make_the_next_line_one():
 def test_a_month_in_two_tables_is_not_guessed_at():
     budget = read("Ether,M1,M2\nLeft,42,43\nEther,M1,M2\nLeft,7,8")
     assert [fault.cell for fault in budget.faults] == ["B4", "C4"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("Month,Ether in,Ether left\nStart,,40\nJan,2,42\nFeb,1,43", "C2"),
+        ("Ether,Starting balance,M1,M2\nLeft,40,42,43\nTithes,0,2,1", "B2"),
+        ("Month,What,Ether,Balance\n,Brought forward,,40\nM1,Tithes,2,42\nM2,Tithes,1,43", "D2"),
+    ],
+)
+def test_a_start_before_the_first_month_is_its_opening(text, cell):
+    budget = read(text)
+    first, second = budget.claims
+    assert (budget.faults, budget.warnings, second.opening) == ([], [], None)
+    assert (first.opening.amount, *first.opening.row.letters.values()) == (40, cell)

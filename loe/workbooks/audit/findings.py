@@ -192,11 +192,12 @@ def _section(difference: Difference) -> Section:
 
 
 def _row(line: PairedLine, kind: RowKind = RowKind.PLAIN) -> ReportRow:
-    """Only a line that differs has its entries listed, with their working."""
+    """Only a line that differs has its entries listed, with their working. A balance in no cell is not shown."""
     if not line.figure:
         return ReportRow([line.label, "", "", line.ledger])
     if kind is RowKind.TOTAL:
-        return ReportRow([line.label, line.cell, format_number(line.stated), format_number(line.ledger)], kind)
+        stated = format_number(line.stated) if line.cell else ""
+        return ReportRow([line.label, line.cell, stated, format_number(line.ledger)], kind)
     entries = "\n".join(text for move in line.moves for text in (cite(move), move.entry.working) if text)
     verdict: list[Toned | str] = [Toned("differs", Tone.ALARM), entries] if line.excess else []
     return ReportRow([line.label, line.cell, line.stated, line.ledger, *verdict])

@@ -87,6 +87,8 @@ class OwnBudget:
         self._year = _year_in([book.name, title])
         self._now = now
         self._figures = defaultdict[str, dict[int, list[OwnFigure]]](dict)
+        self._starts: dict[tuple[str, int], OwnFigure] = {}
+        """For each resource and month, the balance in a row such as `Start` just before the month."""
         self._unread: dict[str, Problem] = {}
         self._block = 0
         self._closed: dict[tuple[str, int], int] = {}
@@ -112,10 +114,12 @@ class OwnBudget:
     def _read_table(self, axis: int, columns: _Cells) -> None:
         """Read the rows of the months in the column `axis`. Headings may come again wherever the months start again."""
         months = _months(columns[axis])
+        last = max(months)
         numeric = {at for at, column in columns.items() if at != axis and _holds_figures(column, months)}
         is_cash_book = any(len(columns[at]) > 2 * len(set(months.values())) + 1 for at in numeric)
         above = defaultdict[int, list[str]](list)
         headings: dict[int, _Heading] = {}
+        starts: dict[int, dict[int, Cell]] = {}
         turn = -1
         for row, cells in _turned(columns).items():
             texts = {at: cell.text for at, cell in cells.items() if at != axis and not _is_figure(cell)}
@@ -127,6 +131,8 @@ class OwnBudget:
                 beside = [f"{headings[at].label} {cell.text}" for at, cell in cells.items() if at < axis]
                 turn = self._turn(months[row], turn, [*(text for own in above.values() for text in own), *beside])
                 above.clear()
+                while starts:
+                    self._read_start(*starts.popitem(), headings, turn)
             elif not any(_is_figure(cells[at]) for at in numeric if at in cells):
                 for at, cell in cells.items():
                     above[at].append(cell.text)
@@ -134,13 +140,27 @@ class OwnBudget:
             elif any(_TOTAL.fullmatch(_key(cell.text)) for cell in cells.values()):
                 continue
             elif not headings or axis in cells or not texts:
-                self._skip(self._row(row, min(cells)), cells[min(cells)].text, "is beside no month")
+                if row < last and any(_OPENING.match(self._bare(cell.text)) for cell in cells.values()):
+                    starts[row] = cells
+                else:
+                    self._skip(self._row(row, min(cells)), cells[min(cells)].text, "is beside no month")
                 continue
             words = [at for at in texts if at not in numeric and not _ASIDE.fullmatch(_key(headings[at].label))]
             filled = cells.keys() - {axis} - (texts.keys() - numeric)
             for at in sorted(numeric | filled) if filled else ():
                 beside = [texts[other] for other in words if other < at or is_cash_book]
-                self._read_cell(cells.get(at), self._row(row, at), turn, self._described(headings[at], beside))
+                heading = self._described(headings[at], beside)
+                if figure := self._figure(cells.get(at), self._row(row, at), turn, heading):
+                    self._figures[heading.resource].setdefault(turn, []).append(figure)
+
+    def _read_start(self, row: int, cells: dict[int, Cell], headings: dict[int, _Heading], turn: int) -> None:
+        """Keep a starting row's balances: for each resource, the figure under its closing heading, or else its last."""
+        words = [cell.text for cell in cells.values() if not _is_figure(cell)]
+        figures = (at for at, cell in cells.items() if _is_figure(cell))
+        for at in sorted(figures, key=lambda at: bool(_CLOSING.fullmatch(self._bare(headings[at].label)))):
+            resource = self._described(headings[at], words).resource
+            if figure := self._figure(cells[at], self._row(row, at), turn, _Heading(resource, "Start")):
+                self._starts[resource, turn] = figure
 
     def _headings(
         self, columns: _Cells, above: dict[int, list[str]], earlier: dict[int, _Heading]
@@ -184,24 +204,23 @@ class OwnBudget:
             return turn + MONTHS_PER_YEAR
         return turn
 
-    def _read_cell(self, cell: Cell | None, row: Row, turn: int, heading: _Heading) -> None:
-        """Keep a figure. A blank in a line is 0, since it may be the very slip."""
+    def _figure(self, cell: Cell | None, row: Row, turn: int, heading: _Heading) -> OwnFigure | None:
+        """Read a figure. A blank in a line is 0, since it may be the very slip."""
         resource, label = heading
         bare = self._bare(label)
         if not cell and _COMMON.fullmatch(bare):
-            return
+            return None
         if not resource:
             if cell and not _TOTAL.fullmatch(bare):
                 self._skip(row, label, "is under no resource that the power has")
-            return
+            return None
         texts, problems = read_cells({BALANCE: cell} if cell else {}, row.letters, self._origin, self._mark)
         cells = Cells(Row(texts, row.number, row.file, row.sheet, row.letters, problems=tuple(problems)))
         amount = cells.get(BALANCE, lambda text: parse_number(without_resource(text, resource), self._mark), 0)
         if _CLOSING.fullmatch(bare) and self._closed.setdefault((resource, turn), self._block) != self._block:
             cells.fault(BALANCE, f"{resource} in {show_turn(turn)} is here twice; name each table's year or resource")
         self.faults += cells.problems
-        if not cells.problems:
-            self._figures[resource].setdefault(turn, []).append(OwnFigure(label, round_up(amount), cells.row))
+        return None if cells.problems else OwnFigure(label, round_up(amount), cells.row)
 
     def _add_claims(self, resource: str, by_turn: dict[int, list[OwnFigure]]) -> None:
         """Sort each month's figures into balances and lines: by their labels, or else by how the months link up."""
@@ -228,6 +247,7 @@ class OwnBudget:
                     claim.opening = claim.opening or figure
                 elif not _TOTAL.fullmatch(bare):
                     claim.lines.append(figure)
+            claim.opening = claim.opening or self._starts.get((resource, turn))
             if claim.closing or (claim.lines and not is_named):
                 self.claims.append(claim)
 

@@ -128,3 +128,9 @@ def test_lines_with_no_balances_are_added_up_and_months_to_come_are_left_out(gam
     found = audit(game, ("mine.csv", b"Ether,M7,M8,M9,M10\nTithes,5,5,5,5\nWards,-1,-2,-1,-1\nFeasts,-9,,,"))
     assert [each.problem.cell for each in found.differences] == ["C3"]
     assert [warning.code for warning in found.warnings] == ["not-compared"]
+
+
+def test_an_opening_that_the_player_never_typed_is_not_shown_as_his(game):
+    found = audit(game, ("mine.csv", b"Month,Ether in,Ether out,Ether left\nM1,5,4,103"))
+    [_, table] = found.document().blocks[-1].blocks
+    assert list(table.rows[0].cells) == ["Opening", "", "", "100"]
