@@ -40,7 +40,8 @@ class Heading(StrEnum):
 class Period(Struct, frozen=True):
     """A row, with a bar over the turns from `first` to `last` and a mark in the last. An idle mage has no bar.
 
-    `everyone` names all whom `who` stands for, if that leaves some out.
+    `everyone` names all whom `who` stands for, if that leaves some out. It `is_planned` if the order that begins it
+    has yet to run.
     """
 
     who: str
@@ -50,6 +51,11 @@ class Period(Struct, frozen=True):
     last: int = -1
     mark: str = ""
     everyone: tuple[str, ...] = ()
+    is_planned: bool = False
+
+    def __str__(self) -> str:
+        planned = f"planned for {show_turn(self.first)}: " if self.is_planned else ""
+        return f"{planned}{self.what}; {self.when}"
 
     def of(self, names: Sequence[str]) -> "Period":
         """The same row for all of those, of whom only so many are named."""
@@ -86,7 +92,7 @@ def calendar_sections(forecast: Forecast, *, without: Container[Heading]) -> Ite
     """The calendar as lists, for a reader who cannot be shown its bars."""
     for heading, periods in calendar_of(forecast).sections.items():
         if heading not in without:
-            yield from list_section(heading, (Paragraph(each.who, f"{each.what}; {each.when}") for each in periods))
+            yield from list_section(heading, (Paragraph(each.who, str(each)) for each in periods))
 
 
 def _soonest_first(periods: Iterable[Period]) -> list[Period]:
@@ -109,7 +115,10 @@ def _work(forecast: Forecast) -> Iterator[Period]:
         team = mage.circle if mage and mage.circle else casting.mage
         work[team].setdefault((order, _abandoned_in(forecast, casting)), []).append(casting)
     for rows in work.values():
-        yield from _soonest_first(_preparation(castings, abandoned) for (_, abandoned), castings in rows.items())
+        yield from _soonest_first(
+            replace(_preparation(castings, abandoned), is_planned=castings[0].number not in power.castings)
+            for (_, abandoned), castings in rows.items()
+        )
     trainees = {purchase.trainee for month in forecast.months for purchase in month.power.purchases}
     yield from _idle(forecast, busy={casting.mage for casting in timed} | trainees)
     if captives := [mage.name for mage in power.mages.values() if mage.status == "captive"]:
@@ -124,7 +133,7 @@ def _preparation(castings: list[Casting], abandoned: int | None) -> Period:
     starts = min(casting.starts for casting in castings)
     ready = max(casting.ready for casting in castings)
     if abandoned is not None:
-        when = f"from {show_week(starts)}, given up in {show_turn(abandoned)}"
+        when = f"from {show_week(starts)}, to be given up in {show_turn(abandoned)}"
         return Period("", what, when, first=turn_of(starts), last=abandoned, mark="given up").of(who)
     when = f"from {show_week(starts)}, ready in {show_week(ready)}"
     if times > 1:
@@ -199,7 +208,9 @@ def _period_of(stay: _Stay, forecast: Forecast) -> Period:
     what = f"{kind}: {casting.unit}" if casting.unit else kind
     last, mark, ending = _ending(stay, forecast)
     when = f"from {show_turn(stay.first)}, {ending}" if stay.first > now else ending
-    return Period(casting.name, what, when, stay.first, last, mark)
+    held = forecast.power_view.power.castings.get(casting.number)
+    is_assured = held and casting.state is (held.then if held.state is State.PREPARING else held.state)
+    return Period(casting.name, what, when, stay.first, last, mark, is_planned=not is_assured)
 
 
 def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
@@ -213,7 +224,7 @@ def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
     following = stay.last + 1
     if following <= forecast.months[-1].report.turn and (lasts_until is None or following <= lasts_until):
         verb = "released" if casting.number in forecast.months[following - situation.turn].released else "gone"
-        return following, verb, f"{verb} in {show_turn(following)}"
+        return following, verb, f"{verb} in {show_turn(following)} if all goes to plan"
     if lasts_until is None:
         return max(stay.last, situation.turn + MONTHS_PER_YEAR - 1), "kept", "kept until it is used"
     verb = "lapses" if lapses else "ends"
@@ -222,16 +233,14 @@ def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
 
 def _builds(forecast: Forecast) -> Iterator[Period]:
     """A row for each build. One that is paid by instalments may arrive after it is due."""
-    now = forecast.power_view.situation.turn
-    states = [(now - 1, forecast.power_view.power), *((month.report.turn, month.power) for month in forecast.months)]
     firsts: dict[object, int] = {}
     latest: dict[object, tuple[int, Build]] = {}
-    for turn, power in states:
+    for turn, power in _states(forecast):
         copies = Counter[object]()
         for build in power.builds:
             order = (build.origin, build.unit, build.batches, build.due)
             copies[order] += 1
-            firsts.setdefault((order, copies[order]), max(turn, now))
+            firsts.setdefault((order, copies[order]), turn)
             latest[order, copies[order]] = (turn, build)
 
     end = forecast.months[-1].report.turn
@@ -242,13 +251,19 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
         if seen == end and build.owed:
             what = f"{what}, with {format_number(build.owed)} PP still owed after {show_turn(end)}"
             when = f"once paid, from {show_turn(due)}"
-        yield Period(who=build.unit, what=what, when=when, first=firsts[key], last=due, mark="due")
+        yield _since(firsts[key], forecast, Period(build.unit, what, when, last=due, mark="due"))
 
 
 def _states(forecast: Forecast) -> Iterator[tuple[int, Power]]:
-    """The power as it is now, and at the end of each month of the forecast."""
-    yield forecast.power_view.situation.turn, forecast.power_view.power
+    """The power as it is now, dated last month, and at the end of each month of the forecast."""
+    yield forecast.power_view.situation.turn - 1, forecast.power_view.power
     yield from ((month.report.turn, month.power) for month in forecast.months)
+
+
+def _since(seen: int, forecast: Forecast, period: Period) -> Period:
+    """Begin the row of something that is first `seen` in that month's state."""
+    now = forecast.power_view.situation.turn
+    return replace(period, first=max(seen, now), is_planned=seen >= now)
 
 
 def _purchases(forecast: Forecast) -> Iterator[Period]:
@@ -258,7 +273,8 @@ def _purchases(forecast: Forecast) -> Iterator[Period]:
             firsts.setdefault((purchase.asset.origin, str(purchase), purchase.due), (turn, purchase))
     for first, purchase in firsts.values():
         when = f"due in {show_turn(purchase.due)}"
-        yield Period(purchase.mage or purchase.asset.name, str(purchase.asset), when, first, purchase.due, mark="due")
+        who = purchase.mage or purchase.asset.name
+        yield _since(first, forecast, Period(who, str(purchase.asset), when, last=purchase.due, mark="due"))
 
 
 def _journeys(forecast: Forecast) -> Iterator[Period]:
@@ -271,7 +287,8 @@ def _journeys(forecast: Forecast) -> Iterator[Period]:
         parties[journey, turn].append(name)
     for (journey, first), party in parties.items():
         when = f"there in {show_turn(journey.due)}"
-        yield Period("", f"on the road to {journey.to}", when, first=first, last=journey.due, mark="there").of(party)
+        period = Period("", f"on the road to {journey.to}", when, last=journey.due, mark="there")
+        yield _since(first, forecast, period.of(party))
 
 
 def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:

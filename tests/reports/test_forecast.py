@@ -124,7 +124,7 @@ def test_the_calendar_follows_held_orders_to_their_end():
     assert found[Heading.WORK][0] == ("Orla", "from Y1 M8, ready in Y1 M9")
     assert found[Heading.EFFECTS] == [
         ("Edge", "from Y1 M2, ends after Y1 M4"),
-        ("Doom", "from Y1 M9, released in Y1 M10"),
+        ("Doom", "from Y1 M9, released in Y1 M10 if all goes to plan"),
     ]
     assert [row for row, _ in found[Heading.HELD]] == ["Row 4", "Row 2", "Row 3"]
     assert found[Heading.LEFT_OUT] == [("Row 5", "will be refused in Y1 M11")]
@@ -180,3 +180,19 @@ def test_a_part_paid_build_is_warned_of_in_m12_and_in_an_m1_with_no_allotment(al
         play.month(*(["allot | Amount=1 Research"] if allots and turn == 12 else []))
         warned_in += [show_turn(turn)] if "build-stalled" in play.flags() else []
     assert warned_in == (["Y1 M12"] if allots else ["Y1 M12", "Y2 M1"])
+
+
+def test_what_is_only_planned_says_so_with_its_month_until_it_has_run():
+    def rows():
+        calendar = calendar_of(forecast_of(view_of(play), play.world.submission(play.power())))
+        return {period.who: str(period) for periods in calendar.sections.values() for period in periods}
+
+    play = Play()
+    play.send(
+        "enchant | Mage=Maren | Magic=D3 | Unit=Pikes | Name=Edge",
+        "prepare | Mage=Ysolde | Magic=D5 + Move 3 | Name=Sun",
+        "build | Unit=Pikes | Quantity=1 | Delivery=M3",
+    )
+    assert all(rows()[who].startswith("planned for Y1 M1") for who in ("Edge", "Ysolde", "Pikes"))
+    play.month()
+    assert not any("planned" in rows()[who] for who in ("Sun", "Ysolde", "Pikes"))
