@@ -94,11 +94,11 @@ def public_receipt(
             return
         for number in line.orders:
             result = results.get(number)
-            if result and (result.row.file, result.row.number, result.row.said) == (post.name, line.number, line.said):
+            if result and (result.row.file, result.row.number) == (post.name, line.number):
                 yield f"{sentences.get(result.id) or sentence(result.row.cells)}: {_fate(result, if_rich.get(number))}"
             else:
                 is_repeat = result and result.row.file != post.name
-                yield f"{line.said}: {'ordered already' if is_repeat else 'changed or removed since'}"
+                yield f"{line.said}: {'ordered already' if is_repeat else 'removed since'}"
 
     items = [f"Line {line.number}: {fate}" for line in post.lines for fate in fates(line)]
     title = f"Receipt for {power.name}, {show_turn(situation.turn)} ({post.digest[:12]})"

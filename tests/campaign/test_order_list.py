@@ -2,6 +2,7 @@
 
 import pytest
 
+from loe.campaign import Campaign
 from loe.engine.model.codec import encode, fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
@@ -215,3 +216,10 @@ def test_two_orders_of_one_line_are_voided_by_their_numbers(table):
 
 def test_a_report_lists_a_spell_that_was_stored_in_an_earlier_month(table):
     assert "Sunfall" in table.say("report", "Vael")
+
+
+def test_the_public_receipt_shows_a_retyped_line_as_it_now_stands(table):
+    post(table, "spend 1 Ether\nspend 99 Ether")
+    listed(table, "--set", 2, "spend 3 Ether")
+    receipt = Campaign(table.folder).player(1).orders().subject.public_receipt
+    assert "Line 2: spend 3 Ether: accepted, 3 Ether" in receipt.render("bbcode")
