@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import Casting
 from loe.engine.model.records import Result
 from loe.rules.amounts import show_amounts
-from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import join_with_and
 
 _MOST_NAMED = 4
 
@@ -54,5 +54,4 @@ def some_names(names: Sequence[str]) -> str:
 
 def batches_of(count: Fraction | int, size: int | None = None) -> str:
     """Count batches, as in `3 batches of 100`."""
-    batches = plural(format_number(count), "batch")
-    return f"{batches} of {size}" if size else batches
+    return f"{count_batches(count)} of {size}" if size else count_batches(count)

@@ -1,5 +1,6 @@
 """Where a power's batches, mages and summoned beings are, and how they travel between places."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
@@ -90,10 +91,9 @@ def where_batches_are(unit: Unit) -> str:
 
 def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
     """Words for where some mages are, or some summonings by their shares of a batch."""
-    counts: dict[str, Fraction] = {}
+    counts = defaultdict[str, Fraction](Fraction)
     for each in travellers:
-        position = show_position(each.place, each.journey)
-        counts[position] = counts.get(position, Fraction(0)) + (each.share if isinstance(each, Casting) else 1)
+        counts[show_position(each.place, each.journey)] += each.share if isinstance(each, Casting) else 1
     return join_with_and(f"{format_number(count)} {position}" for position, count in counts.items()) or "none"
 
 
@@ -104,10 +104,9 @@ def is_all_at_home(unit: Unit) -> bool:
 
 def deployment(unit: Unit) -> dict[str, Fraction]:
     """How many batches are in each position, for telling whether two accounts of a unit agree."""
-    counts: dict[str, Fraction] = {}
+    counts = defaultdict[str, Fraction](Fraction)
     for batch in unit.batches.values():
-        position = name_key(show_position(unit.place_of(batch), batch.journey))
-        counts[position] = counts.get(position, Fraction(0)) + batch.share
+        counts[name_key(show_position(unit.place_of(batch), batch.journey))] += batch.share
     return counts
 
 

@@ -125,9 +125,7 @@ def _show(value: object) -> str:
             return show_magic(value)
         case tuple() if value:
             return ", ".join(map(str, value))
-        case int():
-            return str(value)
-    return str(value) if value else "blank"
+    return str(value) if value or isinstance(value, int) else "blank"
 
 
 def apply_change(power: Power, turn: int, change: Change) -> None:

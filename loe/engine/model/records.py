@@ -69,15 +69,12 @@ class Source(Struct, frozen=True, array_like=True):
     def label(self, account: str) -> str:
         """Words to follow `Income` or `Upkeep`. They tell an asset from a unit of the same name."""
         is_income = account == Account.INCOME
-        match self.kind:
-            case SourceKind.BUDGET:
-                return "from the Budget sheet" if is_income else "on the Budget sheet"
-            case SourceKind.ASSET:
-                return f"from {self.name}" if is_income else f"for {self.name}"
-            case SourceKind.MAGES:
-                return "of mages"
-            case SourceKind.UNIT:
-                return f"of {self.name} batches"
+        return {
+            SourceKind.BUDGET: "from the Budget sheet" if is_income else "on the Budget sheet",
+            SourceKind.ASSET: f"from {self.name}" if is_income else f"for {self.name}",
+            SourceKind.MAGES: "of mages",
+            SourceKind.UNIT: f"of {self.name} batches",
+        }[self.kind]
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -131,15 +128,8 @@ class Fate(Struct, frozen=True, array_like=True):
         return cls("stored" if casting.state is State.STORED else "dormant")
 
     def __str__(self) -> str:
-        match self.stage:
-            case "preparing":
-                return f"ready in {show_turn(self.month)}"
-            case "active":
-                return f"active until the end of {show_turn(self.month)}"
-            case "lost":
-                return "never took effect"
-            case stage:
-                return stage
+        words = {"preparing": "ready in {}", "active": "active until the end of {}", "lost": "never took effect"}
+        return words.get(self.stage, self.stage).format(show_turn(self.month))
 
 
 class Tally(Struct, frozen=True):
