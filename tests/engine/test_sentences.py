@@ -44,6 +44,12 @@ WRITTEN = {
     "Ysolde casts D4; Name: Last Year": "cast | Mage=Ysolde | Magic=D4 | Name=Last Year",
     "Corvane enchants Stonebridge with Tr3": "enchant | Mage=Corvane | Place=Stonebridge | Magic=Tr3",
     "Artifice two batches of Golems": "artifice | Quantity=2 | Unit=Golems",
+    "Allot 4 Research (20 - 4 = 16)": "allot | Amount=4 Research",
+    "Gladly, we give Oshkai 5 Ether; closing balance 95": "give | Target=Oshkai | Amount=5 Ether",
+    "Disband 2 Spire Guard, 6 -> 4": "disband | Quantity=2 | Unit=Spire Guard",
+    "Ysolde casts D4 [cost: 8]": "cast | Mage=Ysolde | Magic=D4",
+    "Ysolde casts Sunfall, Raven Gap, M8": "cast | Mage=Ysolde | Magic=Sunfall | Place=Raven Gap | Month=M8",
+    "Spire Guard | build | 2": "build | Unit=Spire Guard | Quantity=2",
     "Allot 4 Research": "allot | Amount=4 Research",
     "artifice Golems × 1": "artifice | Unit=Golems | Quantity=1",
     "We artifice 1 Golem using geodes": "artifice | Unit=Golems | Quantity=1 | Options=geodes",
@@ -125,6 +131,21 @@ def test_an_order_is_read_as_players_write_it(line, order):
     assert (row.cells, row.problems, row.warnings) == (cells(order), (), ())
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Disband Spire Guard, leaving 2",
+        "Disband 2 Spire Guard, 6 -> 2",
+        "Ember Choir casts Sunfall, 2 each",
+        "Ysolde casts Sunfall (3 x 4 Ether)",
+        "build 2 Spire Guard at 1 PP each",
+        "give 5 Ether to Oshkai (100 - 50 = 50)",
+    ],
+)
+def test_bookkeeping_that_could_change_the_order_keeps_it_from_running(line):
+    assert [problem.code for problem in READER.read(line).problems] == ["unreadable"]
+
+
 def test_one_line_may_move_several_things():
     rows = READER.rows("Ysolde, Corvane and 2 Spire Guard march to Northgate")
     moved = ("Mage=Ysolde", "Mage=Corvane", "Unit=Spire Guard | Quantity=2")
@@ -170,7 +191,7 @@ GIFT = "give 5 Ether to Oshkai"
         ("spend 5 Ether on roads forever", "spend 5 Ether; Note: roads", ("forever",)),
         ("spend 5 Ether on walls for Stonebridge", "spend 5 Ether; Note: walls for Stonebridge", ()),
         ("Ysolde casts D3 - 16 E", f"{CAST}, costing 16 Ether", ()),
-        ("Build 2 Spire Guard, 4 -> 6", "build Spire Guard × 2", ("4 -> 6",)),
+        ("Build 2 Spire Guard, 4 -> 7", "build Spire Guard × 2", ("4 -> 7",)),
         ("Build Spire Guard (4 x 2 = 8 PP)", "build Spire Guard", ("4 x 2 = 8 PP",)),
         ("3 Ysolde casts D3", CAST, ("3",)),
         ("Ysolde knocks thrice and casts D3", CAST, ("knocks thrice",)),

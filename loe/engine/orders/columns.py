@@ -37,7 +37,8 @@ SPOKEN_OPTIONS["year"] += (
 EVERY_MONTH = (
     "monthly, repeat monthly, repeating monthly, every month, repeat every month, each month, a month, per month, "
     "/ month, every turn, each turn, per turn, / turn, until further notice, from now on, all months, "
-    "all the months, every months, recurring, standing order, as a standing order, ongoing, / mo"
+    "all the months, every months, in every month, in each month, recurring, standing order, "
+    "as a standing order, ongoing, / mo"
 )
 MONTHLY = -1
 _QUOTED = re.compile("[\"'\u2018\u201c].+[\"'\u2019\u201d]")

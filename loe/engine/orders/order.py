@@ -56,7 +56,7 @@ class Order:
         phrase="{}",
         speech=Speech(
             Sense.MAGIC | Sense.SPELL | Sense.NEW,
-            hints="with, using, of, spell, at, via, by, ({})",
+            hints="with, using, of, spell, at, via, by, ({}), with help of, with the help of, by means of, through",
             guesses="in",
             looked_up=True,
         ),
@@ -303,7 +303,10 @@ class Order:
         "What you make the cost, as in 3 Ether. A check or an audit compares it.",
         phrase="costing {}",
         speech=Speech(
-            Sense.AMOUNT, "cost, costs, =, total, at a cost of, for a total of", hints="{}, (-{}), [-{}], for"
+            Sense.AMOUNT,
+            "cost, costs, =, total, at a cost of, for a total of, total cost, subtotal, debit, "
+            "{} in all, {} total, {} in total",
+            hints="{}, (-{}), [-{}], for",
         ),
         aliases=("Expected cost", "My cost"),
         width=10,

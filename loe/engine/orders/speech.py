@@ -58,6 +58,8 @@ class Sense(IntEnum):
     """Counts of anything that can be traded."""
     SUM = auto()
     """A player's own bookkeeping, which no column takes."""
+    REMARK = auto()
+    """Such bookkeeping as is fully understood, and so does not keep an order from running."""
 
     # Other text
     NEW = auto()

@@ -88,7 +88,7 @@ COUNTER = Action(
         loose_verbs=(
             "watch, guard, block, oppose, ward, defend, stand ready, stand guard, intercept, negate, disrupt, make"
         ),
-        idle="magic, any, anything, castings, casting, on watch",
+        idle="magic, magics, sorcery, sorceries, any, anything, castings, casting, on watch",
         reads={"Repeat": FOR_MONTHS, "Target": "{} magic, {} spells, {} castings, from, of"},
         wants={"Target": Sense.POWER},
     ),

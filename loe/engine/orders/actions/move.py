@@ -185,11 +185,11 @@ MOVE = Action(
         verbs=(
             "send, go, relocate, redeploy, deploy, transfer, head, ride, sail, fly, walk, journey, proceed, "
             "advance, withdraw, retreat, return, recall, dispatch, shift, reposition, fall back, "
-            "pull back, set out, set off, set sail, depart, leave, displace, mv"
+            "pull back, set out, set off, set sail, depart, leave, displace, mv, drive, trudge, trek, gallop"
         ),
         loose_verbs=(
             "take, bring, put, station, post, garrison, order, report, reinforce, ship, transport, pull, push, "
-            "rush, hurry, get, arrive, make, run, roll, drive, steam, reassign, "
+            "rush, hurry, get, arrive, make, run, roll, steam, reassign, "
             "relocation, redeployment, deployment, movement"
         ),
         idle="back, over, up, down, off, out",

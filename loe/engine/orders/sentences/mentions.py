@@ -7,7 +7,17 @@ from itertools import accumulate, chain, filterfalse, groupby, islice
 
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.lexicon import Lexicon, Mention
-from loe.engine.orders.sentences.vocabulary import BEFORE_A_NAME, BREAKS, LANDMARKS, ORDINALS, SUMS, UNSAFE
+from loe.engine.orders.sentences.vocabulary import (
+    BALANCES,
+    BEFORE_A_NAME,
+    BREAKS,
+    LANDMARKS,
+    ORDINALS,
+    PRICES,
+    RATES,
+    SUMS,
+    UNSAFE,
+)
 from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, reserved_words
 from loe.engine.orders.sentences.words import Words
 from loe.engine.orders.speech import Sense
@@ -39,6 +49,18 @@ _PATTERNS = [(sense, re.compile(rf"(?<!\S)(?:{shape})(?!\S)")) for sense, shape 
 _CONDITION = re.compile(
     rf"(?<!\S)(?<!\bas )(?:(?P<if>{'|'.join(vocabulary.IFS)})|{'|'.join(vocabulary.WHENS)})(?!\S)",
 )
+_FIGURE = r"(?:[-+] )?\d[\d.,]*(?: \$)?"
+_LEDGER_WORDS = rf"(?:(?P<price>{'|'.join(PRICES)})|(?P<rate>{'|'.join(RATES)})|{'|'.join(BALANCES)})"
+_REMARKS = (
+    rf"{_LEDGER_WORDS} (?:[:=] |of )?{_FIGURE}(?: : \d+| upkeep| left)?",
+    rf"(?:at |@ |i \. e \. )?{_FIGURE} {_LEDGER_WORDS}(?: = {_FIGURE})?",
+    rf"(?:\$ (?:: )?)?{_FIGURE} - (?P<said>[\d.,]+)(?: \$)? = {_FIGURE}(?: left| remaining)?",
+    rf"(?P<said>\d+)(?: batches)? (?P<rate>x) {_FIGURE}(?: = {_FIGURE})?",
+    rf"(?P<said>\d+) (?:out )?of (?:our |my )?{_FIGURE}",
+    r"(?:\$ (?:: )?)?(?P<before>\d{1,9}) -> (?P<after>\d{1,9})(?: \$)?",
+)
+"""Bookkeeping that ends a clause. `$` stands for any resource."""
+_REMARK_PATTERNS = [re.compile(rf"(?:(?<=[-,;.:|(\[] )|(?=at |@ ))(?:{each})(?= [,;.|)\]]|$)") for each in _REMARKS]
 _PLAIN_MAGIC = re.compile(r"\w+ ?[\d.]+(?:(?: ?[+,/] ?| and | )\w+ ?[\d.]+)*")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 _COUNTED = Sense.UNIT | Sense.CASTING | Sense.SPELL | Sense.ITEM | Sense.MAGE | Sense.IN_VESSEL | Sense.MAGIC
@@ -69,6 +91,7 @@ class Mentions:
         """The positions of the words that plainly name something."""
         for finder in (self._shapes, self._new_names, self._counts, self._lists, self._sums, self._conditions):
             self._add(finder())
+        self._add(self._remarks())
         self.verbs = sorted(filter(self._stands_alone, found), key=lambda verb: (verb.start in self.known, verb.fit))
         named = self.known | words.slips
         self.sure_verbs = [verb for verb in self.verbs if verb.fit <= Fit.EVERYDAY and verb.start not in named]
@@ -180,6 +203,7 @@ class Mentions:
         words, verbs = self.words, self._lexicon.verbs.forms
         wholes = (Mention(at, at + 1, Sense.COUNT, _WHOLE_COUNTS.get(key, "")) for at, key in enumerate(words.keys))
         unit_ends = {unit.end for unit in self.of(Sense.UNIT | Sense.ITEM)}
+        unit_ends |= {end + 2 for end in unit_ends if words.key(end) in BREAKS and words.key(end + 1) in verbs}
         for number in (*self.of(Sense.NUMBER), *(whole for whole in wholes if whole.value)):
             is_figure = number.sense is Sense.NUMBER
             for name in self._after(number, _COUNTED | Sense.NEW if is_figure else Sense.UNIT | Sense.MAGE):
@@ -251,6 +275,25 @@ class Mentions:
                 is_counted = "x" not in keys[at:end] or keys[at] in keys[:at]
                 if self.words.key(at - 1) in BREAKS and keys[end - 3] == "=" and is_counted:
                     yield from (total._replace(start=at) for total in self.at(end - 2, Sense.AMOUNT))
+
+    def _remarks(self) -> Iterator[Mention]:
+        """Bookkeeping that changes no order, since the line has already said how many. A price is faint."""
+        keys, resources = self.words.keys, {each.start for each in self.of(Sense.RESOURCE)}
+        pieces = ["$" if at in resources else key.replace(" ", "_") for at, key in enumerate(keys)]
+        line, counts = " ".join(pieces), self.of(Sense.COUNT | (0 if self.senses & _COUNTED else Sense.AMOUNT))
+        patterns = _REMARK_PATTERNS if self.senses & Sense.NUMBER else ()
+        for match in chain(*(islice(pattern.finditer(line), _MOST_NAME_WORDS) for pattern in patterns)):
+            start, end, parts = (
+                line.count(" ", 0, match.start()),
+                line.count(" ", 0, match.end()) + 1,
+                match.groupdict(),
+            )
+            said = {each.value.split()[0] for each in counts if each.end <= start and not each.is_doubtful}
+            figure = str(abs(int(parts["before"]) - int(parts["after"]))) if "after" in parts else parts.get("said")
+            is_after_a_cost = self.senses & Sense.MAGE and not self.senses & Sense.UNIT and "$" in pieces[:start]
+            needs_no_count = parts.get("price") or (is_after_a_cost and not parts.get("rate"))
+            if (figure in said) if figure else (said or needs_no_count):
+                yield Mention(start, end, Sense.REMARK, "", is_faint=bool(parts.get("price") or parts.get("rate")))
 
     def _conditions(self) -> Iterator[Mention]:
         """Each runs to the end of its clause or, where no comma sets it off at a line's start, to any word."""

@@ -8,7 +8,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Mention
 from loe.engine.orders.sentences.mentions import Mentions
-from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, PLACES
+from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, PLACES, UNSAFE
 from loe.engine.orders.sentences.wordings import Cue, Fit, SpokenVerb, Wording, is_header_at, wordings_for
 from loe.engine.orders.speech import Sense
 from loe.rules.text import name_key
@@ -91,6 +91,10 @@ class PhraseFinder:
         for each in mentions.at(start, Sense.SUM | (Sense.OWN_POWER if start < verb.start else 0)):
             is_sum = each.sense is Sense.SUM
             yield Phrase(each.end, cost=Cost.STRANGER, flaw=Flaw.LEFT_OUT) if is_sum else Phrase(each.end, cost=1)
+        for remark in mentions.at(start, Sense.REMARK) if start > verb.start else ():
+            # Where the player may name the price, it is no mere remark.
+            if not remark.is_faint or "Amount" not in self._taken - self._needed:
+                yield Phrase(remark.end, cost=Cost.NEW_NAME)
         for echo in mentions.verbs:
             # `makes an enchantment` has one verb in two parts, but `marches and withdraws` may be two orders.
             if (echo.start, echo.action) == (start, verb.action) and verb.fit <= echo.fit < Fit.PAST:
@@ -161,7 +165,11 @@ class PhraseFinder:
         is_remark |= is_misfit and (wording.is_bare or wording.cue is not Cue.PHRASE)
         if not is_needed and (is_stranger or is_remark):
             return None
-        is_doubtful = mention.is_doubtful or wording.cue is Cue.GUESS or self._is_suspect(wording, mention)
+        # After a spell's name, `M3` is no level of magic; and without a Delivery, a month can mean only one thing.
+        is_the_month = column == "Month" and wording.is_bare and "Delivery" not in self._taken
+        is_the_month &= self._words.keys[mention.start] != "m" or bool(self._mentions.senses & Sense.SPELL)
+        is_guess = wording.cue is Cue.GUESS and not (is_the_month and mention.start > verb.start)
+        is_doubtful = mention.is_doubtful or is_guess or self._is_suspect(wording, mention)
         is_doubtful |= (is_misfit and verb.fit is not Fit.OWN) or (mention.is_faint and wording.is_bare > is_needed)
         cost = Cost.GUESS if is_doubtful else int(wording.cue is Cue.HINT and not is_needed)
         cost += Cost.STRANGER if is_stranger else not mention.is_exact
@@ -233,6 +241,9 @@ class PhraseFinder:
         if is_astray or is_early or (wording.is_bare and column != "Place"):
             return None
         is_plain = not name.is_doubtful or (name.is_exact and column in ("Note", "Vessel"))
+        is_landmark = column == "Place" and keys[-1] in PLACES and len(keys) > 1 and words.is_capital(name.end - 1)
+        if is_landmark and is_set_off and UNSAFE.isdisjoint(keys):
+            is_cued |= words.key(name.start - 1) in (",", ";", "|", "-") if wording.is_bare else cue in ("to", "across")
         if is_cued and is_plain and (column, cue) != ("Phase", "in"):
             return Phrase(name.end, column, name.value, Cost.NEW_NAME)
         before = name.start - 1

@@ -14,14 +14,25 @@ IDLE = listed(
     "the, a, an, my, our, his, her, its, own, new, please, pls, plz, kindly, thanks, thx, ty, thank you, cheers, ok, "
     "okay, lol, also, now, hereby, immediately, right away, at once, asap, this month, this turn, for this month, "
     "for this turn, order, orders, spell, spells, mage, mages, unit, units, batch of, batches of, free, no cost, "
-    "at no cost, for free, no refund, already paid, prepaid, ( edited ), 👍, 🙂, no charge, sorry my english"
+    "at no cost, for free, no refund, already paid, prepaid, ( edited ), 👍, 🙂, no charge, sorry my english, "
+    "sorry for my english, sorry for bad english, sorry for my bad english, thank you very much, many thanks, "
+    "thanks in advance, tia, tyvm, hi, hello, hey, yo, btw, yeah, yep, alright, dear moderator, dear gm, "
+    "sir, for me, as usual, as agreed, as discussed, one-off, one time only, forthwith, straight away, "
+    "right now, in this month, in this turn, without delay, with all haste, with all speed, post-haste, promptly, "
+    "swiftly, quickly, gladly, proudly, solemnly, patiently, carefully, calmly, grimly, wearily, grudgingly, "
+    "graciously, "
+    "generously, humbly, respectfully, duly, cost nil, no cost to us, nothing to pay, paid already, as prepaid, "
+    "paying the difference, pay the difference, which is stored, that is stored, who is stored, pcs, pieces of"
 )
 """Wordings that change no order."""
 OPENINGS = listed(
     "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
     "want to, want that, wanna, gonna, going to, would like, i'd like, we'd like, would like that, begin, begins, "
     "start, starts, must, then, next, finally, first, and, so, oh, goes ahead and, go ahead and, tell, do, "
-    "does, please to, treasury, council, crown, dr, prof, be it known that, it is ordered that, it is decreed that"
+    "does, please to, treasury, council, crown, dr, prof, be it known that, it is ordered that, it is decreed that, "
+    "it is my will that, it is our will that, decree that, decrees that, command that, commands that, "
+    "order that, orders that, decide to, decides to, resolve to, resolves to, wish to, wishes to, wants to, "
+    "senate, parliament, artificers, shipwrights, smiths, gotta, time to, what:, kindly to"
 )
 """Those that change no order if they come before its verb."""
 IFS = listed(
@@ -40,13 +51,23 @@ BEFORE_A_NAME = ARTICLES | _each("of more new additional extra x batch batches p
 """What may come between a number and the thing that it counts."""
 SUMS = _each("+ - x * / = : -> @ each per month total cost costs leaves leaving left remaining balance upkeep")
 """What a player's bookkeeping has besides figures and resources."""
+BALANCES = listed(
+    "leaves, leaves us, leaves me, that leaves, which leaves, leaving, leaving us, left, left over, remaining, remain, "
+    "remains, remainder, balance, bal, new balance, closing balance, balance now, running total, in stock, "
+    "stay behind, upkeep, upkeep saved, saves, saving"
+)
+"""Wordings that make a figure what the order leaves."""
+PRICES = listed("cost, costs, costing, total cost, price, subtotal, debit")
+"""Those that make it what the player expects to pay."""
+RATES = listed("each, apiece, per batch, a batch, rate")
 ORDINALS = listed("first, second, third, fourth, fifth, sixth, seventh, eighth, ninth, tenth, eleventh, twelfth")
 PHASES = _each("dawn dusk noon midnight morning evening night assault skirmish battle opening siege ambush melee")
 PLACES = _each(
     "north south east west upper lower old new great little fort port gate pass point bay ford bridge keep castle "
     "tower hill hills wood woods forest river lake sea isle island coast valley vale marsh fen fens field fields "
     "plain plains mountain mountains ridge road harbour harbor city town camp border crossing reach hollow peak moor "
-    "front capital frontier walls gates"
+    "front capital frontier walls gates gap wells flats downs falls springs cove cape strait desert canyon "
+    "gorge marshes"
 )
 FORCES = _each("army armies fleet troops forces host raiders rebels invaders garrison")
 LANDMARKS = PLACES | FORCES
@@ -111,7 +132,7 @@ HARMLESS = _each(
     "recruitment economy economic budget spending finance finances purchases research ether wealth diplomacy "
     "diplomatic trade trades gifts transfers domestic foreign affairs logistics secret private only mod moderator "
     "hi hello hey everyone folks gm ok okay so right please thanks thank you thx cheers regards best re sorry late im "
-    "edited"
+    "edited expense expenses expenditure payment payments item entry"
 )
 """A heading or a greeting that has no other words adds nothing to the orders under it."""
 POINTERS = _each("order orders following below above these those")
