@@ -35,7 +35,7 @@ from loe.reports.document import (
 )
 from loe.reports.forecast import parse_through
 from loe.reports.markup import Tone, Toned
-from loe.reports.wording import joined, sentence
+from loe.reports.wording import faults, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week
@@ -65,12 +65,16 @@ class Candidate(Struct, frozen=True):
 
 
 class Casters(Struct, frozen=True):
-    """All who are `able` to do a casting, the soonest ready first, and whoever its order `named`, able or not."""
+    """All who are `able` to do a casting, the soonest ready first, and whoever its order `named`, able or not.
+
+    `unable` has what stops each of the others, by name, the highest in rank first.
+    """
 
     power_view: PowerView
     named: Candidate | None
     able: list[Candidate]
     by: int | None
+    unable: dict[str, Sequence[Problem]]
 
     def document(self, notes: Sequence[str] = ()) -> Document:
         """The named mage's price, with any `notes`, and her risk; and then a line for each who is able."""
@@ -83,6 +87,8 @@ class Casters(Struct, frozen=True):
             yield Paragraph("", text, Tone.CAUTION)
         if not self.able:
             yield Paragraph("", "None of your mages can do this as one order.", Tone.CAUTION)
+            if nearest := min(self.unable, key=lambda name: len(self.unable[name]), default=""):
+                yield Paragraph(f"The nearest is {nearest}", faults(self.unable[nearest]))
             return
         deadline = [] if self.by is None else [f"For {show_turn(self.by)}, order by"]
         figures = figure_columns("Price", "Order in", "Ready in", *deadline)
@@ -123,17 +129,21 @@ def find_casters(
 
     named = caster(cells["Mage"]) if "Mage" in cells else None
     able = []
+    unable: dict[str, Sequence[Problem]] = {}
     serving = teams(view.power)
     for name in sorted(serving, key=lambda name: -serving[name].rank.value)[: limits.CASTERS]:
         try:
             each = named if named and named.name == name else caster(name)
         except Refused as refusal:
             refuse_if(problem for problem in refusal.problems if problem.code.startswith(("unreadable", "unknown")))
+            unable[name] = refusal.problems
         else:
-            if not each.now.quote.problems:
+            if each.now.quote.problems:
+                unable[name] = each.now.quote.problems
+            else:
                 able.append(each)
     able.sort(key=lambda each: each.soonest.ready if each.soonest else math.inf)
-    return Casters(view, named, able, last)
+    return Casters(view, named, able, last, unable)
 
 
 def teams(power: Power) -> dict[str, Mage]:

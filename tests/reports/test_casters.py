@@ -67,3 +67,12 @@ def test_past_the_limit_the_highest_ranks_are_tried():
         Play(Mages=f"| Name | Rank | Magic |\n{adepts}| Orla | Oracle | D3 |"), {"Action": "cast", "Magic": "D3"}
     )
     assert len(able) == 50 and "Orla" in able
+
+
+def test_if_nobody_can_the_nearest_mage_says_why():
+    """Class V needs an Oracle. Ysolde lacks only the rank, and Maren the magic too."""
+    play = Play(Mages="| Name | Rank | Magic |\n| Maren | Archmage | Me4 |\n| Ysolde | Archmage | D5, Move 3 |")
+    view = PowerView(play.power(), play.world.situation(play.config.rules))
+    cells = {"Action": "cast", "Magic": "D4 + Move 2", "AoE": "V"}
+    reason = find_casters(view, play.world.submission(play.power()), cells).document().blocks[-1].blocks[-1]
+    assert "Ysolde" in reason.label and "Oracle" in reason.text
