@@ -147,7 +147,18 @@ def test_cancel_takes_back_standing_orders(table, line, spent):
     vael(table, line)
     month = table.turn()
     assert month["balances"]["Vael"]["Ether"] == 36 - spent
-    assert "standing-cancelled" in codes(month["warnings"]) or spent == 4
+    assert "standing-cancelled" not in codes(month["warnings"])
+
+
+def test_only_the_standing_order_that_a_file_left_out_is_a_warning(table):
+    vael(table, "spend 1 Ether, repeat monthly\nspend 2 Ether, repeat monthly\nspend 3 Ether, repeat monthly")
+    table.turn()
+    vael(table, "cancel spend 1 Ether")
+    table.run("orders", "Vael", "--remove", 2)
+    [warning] = [each for each in table.turn(Vael=[spend(5)])["warnings"] if each["code"] == "standing-cancelled"]
+    assert "spend 3 Ether" in warning["message"]
+    report = table.run("report", "Vael")
+    assert mentions(str(report), "Cancelled: spend 1 Ether", "Cancelled: spend 2 Ether")
 
 
 def test_cancel_reaches_what_was_sent_but_not_what_was_played(table):

@@ -101,6 +101,8 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     """Of every file that has been sent this month."""
     last_number: int = 0
     """The highest that any order has had, so that none is used twice."""
+    cancelled: tuple[int, ...] = ()
+    """The numbers of the orders that were taken off or changed by name, and not just left out of a file."""
     unconverted: dict[str, Any] | None = None
     """For `old_formats` alone. Any edit clears it."""
 
@@ -141,6 +143,10 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """The same other sheets with those orders, for a trial."""
         return replace(self, orders=numbered(rows, Channel.FILE))
+
+    def with_cancelled(self, numbers: Iterable[int]) -> Self:
+        """The same, noting that the orders with those numbers were taken off or changed by name."""
+        return replace(self, cancelled=tuple(sorted({*self.cancelled, *numbers})))
 
     def with_warnings(self, warnings: Iterable[Problem]) -> Self:
         """A file that has just been read, with what is to be pointed out about it."""

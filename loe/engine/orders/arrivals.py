@@ -133,6 +133,7 @@ class _Merger:
     def _as_whole_list(self) -> Arrival:
         orders = self._with_played([ListedOrder(0, row) for row in self._rows])
         after = self._current.finished(self._current.with_old_numbers(orders, self._sent), self._sent)
+        after = after.with_cancelled(self._before.cancelled)
         lost = [change.text for change in self._before.proposals if change not in after.proposals]
         if self._before.confirms and not after.confirms:
             lost.append("that the year's figures hold")
@@ -185,7 +186,7 @@ class _Merger:
         after = replace(after, files=(*(other for other in others if other is not again), file))
         alike = self._current.lookalikes(after, (order.number for order in joined))
         warnings = [*self._losses(after, self._cancelled), *self._repeat_warnings(kept, repeats), *alike.values()]
-        return Arrival(after, file, warnings)
+        return Arrival(after.with_cancelled(self._cancelled), file, warnings)
 
     def _repeats(self, orders: Sequence[ListedOrder]) -> dict[int, int]:
         """Map the index of each row that is one of those orders to that one's. An unread line is known by its words."""

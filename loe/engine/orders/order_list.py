@@ -119,7 +119,7 @@ class OrderList:
         after = self.finished(orders, self.submission)
         if edit.verb is Verb.ADD:
             self.warnings += self.lookalikes(after, after.changes.added).values()
-        return after
+        return after.with_cancelled(order.number for order in (*after.changes.changed, *after.changes.dropped))
 
     def with_accepted(self, numbers: Collection[int], *, by_moderator: bool = False) -> list[ListedOrder]:
         """The orders, with each of those in the words of its suggestion."""

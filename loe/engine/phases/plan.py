@@ -159,11 +159,22 @@ def plan(power: Power, submission: Submission, situation: Situation, through: st
                 power.log.results.append(replace(result, number=numbers.get(queued.id, 0)))
     if not through:
         _restore_order_of_held(power, queue)
-        for context, _ in not_among(power, power.standing, rows, situation):
-            held = "" if context.order.month is None else f", held until {show_turn(context.order.month)}"
+        _tell_cancelled(power, submission, situation)
+    return questions
+
+
+def _tell_cancelled(power: Power, submission: Submission, situation: Situation) -> None:
+    """Tells of each standing order that has gone. It is a warning unless the order was taken off by name."""
+    rows = submission.rows(power)
+    named = [row for number, row in enumerate(power.standing, 1) if number in submission.cancelled]
+    left_out = {context.id for context, _ in not_among(power, power.standing, [*rows, *named], situation)}
+    for context, _ in not_among(power, power.standing, rows, situation):
+        held = "" if context.order.month is None else f", held until {show_turn(context.order.month)}"
+        if context.id in left_out:
             text = f"Cancelled, as it is no longer among the orders: {context.summary}{held}."
             power.tell(text, "standing-cancelled")
-    return questions
+        else:
+            power.tell(f"Cancelled: {context.summary}{held}.")
 
 
 def _restore_order_of_held(power: Power, queue: Sequence[Queued]) -> None:
