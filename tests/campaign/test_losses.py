@@ -348,7 +348,7 @@ def test_the_moderators_workbook_lists_ids_takes_events_back_and_tells_beside_an
 
 def test_a_loss_that_cannot_be_entered_as_typed_says_what_was_meant(war):
     war.run("orders", "Vael", "--add", "move Guard from Home to Keep")
-    [early] = war.event("Vael", "lose", "Guard", "1 at Keep", exits=1)["problems"]
+    [early] = war.event("Vael", "lose", "Guard", "1 batch at Keep", exits=1)["problems"]
     assert "Order 1 marches there" in early["message"]
     [assets] = war.event("Vael", "transfer", "all at Ford", "--to", "Karth", exits=1)["problems"]
     assert "assets" in assets["message"]

@@ -130,7 +130,7 @@ def test_an_answer_does_not_cover_an_order_that_came_after_the_question(site):
 
 def test_the_form_adds_an_order_that_is_there_already_and_says_so(site):
     site.open("Vael").post("post", text="cast Destruction 3 class II by Ysolde")
-    assert "on the list twice" in words(site.open("Vael", "/order").post("order", **cast(Magic="D3", AoE="2")))
+    assert "is like order 1" in words(site.open("Vael", "/order").post("order", **cast(Magic="D3", AoE="2")))
     assert len(site.stored("Vael")) == 2
 
 

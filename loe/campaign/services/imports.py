@@ -133,6 +133,7 @@ def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], r
 def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
     """Change each power to match its file, in all but what only play changes, such as balances."""
     powers = [uow.power(each.header.name, retired_too=True) for each in read]
+    uow.warnings += (warning for each in read for warning in uow.situation.short_name_warnings(each.header.name))
     changes = {}
     confirmed = []
     for each, power in zip(read, powers, strict=True):
