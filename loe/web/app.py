@@ -68,7 +68,7 @@ def create_app(folder: Path, cores: int = 1) -> FastAPI:
     app.state.site = Site(folder, cores)
     app.state.links = defaultdict(LinkState)
     app.state.own_link = OwnLink()
-    app.state.setup = setup.Setup()
+    app.state.setup = setup.Setup(app.state.site)
     for pages in (router, setup.router, player.router, moderator.router):
         app.include_router(pages)
     for ending, content_type in _CONTENT_TYPES.items():
@@ -106,18 +106,20 @@ async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[R
     return response
 
 
-def _elsewhere(request: Request, status: int) -> Response | None:
-    if status == HTTPStatus.NOT_FOUND:
-        return _without_slash(request)
-    if status == HTTPStatus.METHOD_NOT_ALLOWED:
-        return _back_home(request)
-    return None
+def _elsewhere(request: Request, status: int) -> str:
+    """The page that was meant: forums and mail programs add a slash to links, and a form's address is no page."""
+    path, query = request.scope["path"], request.url.query
+    if status == HTTPStatus.NOT_FOUND and path.endswith("/"):
+        return root_of(request) + quote(path.strip("/")) + (f"?{query}" if query else "")
+    if status == HTTPStatus.METHOD_NOT_ALLOWED and (link := re.match(r"/([pm]/\w+)/", path, re.ASCII)):
+        return root_of(request) + link[1]
+    return ""
 
 
 def _explain(request: Request, error: Exception) -> Response:
     """The page for an error. A wrong link gets the very answer that an unknown page does."""
-    if isinstance(error, HTTPException) and (elsewhere := _elsewhere(request, error.status_code)):
-        return elsewhere
+    if request.method == "GET" and isinstance(error, HTTPException) and (to := _elsewhere(request, error.status_code)):
+        return see_other(to)
     status: int = HTTPStatus.NOT_FOUND
     reasons = [Problem("no-such-page", _NOT_FOUND)]
     headers = None
@@ -134,18 +136,3 @@ def _explain(request: Request, error: Exception) -> Response:
     response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
     response.headers.update(headers or {})
     return response
-
-
-def _without_slash(request: Request) -> Response | None:
-    """Redirect an address that ends in a slash, which forums and mail programs add to links."""
-    path = request.scope["path"]
-    if not path.endswith("/") or request.method != "GET":
-        return None
-    query = f"?{request.url.query}" if request.url.query else ""
-    return see_other(root_of(request) + quote(path.strip("/")) + query)
-
-
-def _back_home(request: Request) -> Response | None:
-    """Redirect to the link's first page when the address of a form is opened as a page."""
-    link = re.match(r"/([pm]/\w+)/", request.scope["path"], re.ASCII)
-    return see_other(root_of(request) + link[1]) if link and request.method == "GET" else None

@@ -71,8 +71,13 @@ def new_token(secret: str) -> str:
 
 def check_token(secret: str, token: str) -> None:
     """Refuse a form whose token was not made for this link."""
-    if not (token.isascii() and hmac.compare_digest(token, _signed(secret, token.partition(".")[0]))):
+    if not (token.isascii() and is_same(token, _signed(secret, token.partition(".")[0]))):
         raise HTTPException(HTTPStatus.FORBIDDEN, _FORGED)
+
+
+def is_same(given: str, secret: str) -> bool:
+    """Compare in a time that gives nothing of the secret away."""
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def _signed(secret: str, nonce: str) -> str:

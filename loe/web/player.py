@@ -1,6 +1,7 @@
 """A power's pages: its orders and the ways to give them, its books, and its reports."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from fastapi import APIRouter, Response
 
@@ -22,7 +23,7 @@ from loe.web.guards import TOO_LARGE
 from loe.web.shared.chart import bar_chart
 from loe.web.shared.fields import LIST_VERBS, edit_of, order_form, spell_form
 from loe.web.shared.templates import edited
-from loe.web.visits import XLSX, ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
+from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
 
 router = APIRouter(prefix="/p/{secret}")
 
@@ -38,7 +39,7 @@ def this_month(visit: Visiting) -> Response:
 @router.get("/workbook")
 def workbook(visit: Visiting) -> Response:
     """Download the power's workbook."""
-    return download(visit.player.workbook(), XLSX)
+    return download(visit.player.workbook())
 
 
 @router.post("/upload")
@@ -77,20 +78,17 @@ def show_order(visit: Visiting) -> Response:
     return visit.page("player/order.html", view, **values)
 
 
-def _editing(verb: Verb | None) -> Callable[[Visit, PostedForm], Response]:
-    def edit_list(visit: Visiting, form: Posted) -> Response:
-        def act() -> Done:
-            edit = edit_of(form.fields, verb)
-            return edited(edit, visit.player.edit(edit, form.turn))
+def _edit_list(verb: Verb | None, visit: Visiting, form: Posted) -> Response:
+    def act() -> Done:
+        edit = edit_of(form.fields, verb)
+        return edited(edit, visit.player.edit(edit, form.turn))
 
-        return visit.change(form, act, "")
-
-    return edit_list
+    return visit.change(form, act, "")
 
 
-router.post("/order")(_editing(None))
+router.post("/order")(partial(_edit_list, None))
 for _verb in LIST_VERBS:
-    router.post(f"/{_verb}")(_editing(_verb))
+    router.post(f"/{_verb}")(partial(_edit_list, _verb))
 
 
 @router.post("/figures")

@@ -19,97 +19,82 @@ router = APIRouter(prefix="/s/{secret}")
 class Setup:
     """What the server remembers of setting up. A new secret is made each time that it starts."""
 
-    def __init__(self) -> None:
+    def __init__(self, site: Site) -> None:
+        self.site = site
         self.secret = secrets.token_hex(24)
+        self.path = f"/s/{self.secret}"
         self.link = LinkState()
-        self.finished_with = ""
+        self._finished_with = ""
         """The token of the form that made the campaign."""
-        self.destination = ""
+        self._destination = ""
 
-    @property
-    def path(self) -> str:
-        """The private address of the setup page."""
-        return f"/s/{self.secret}"
-
-
-class SetupVisit:
-    """One request through the setup address."""
-
-    def __init__(self, request: Request, secret: str) -> None:
-        self.request = request
-        self.site: Site = request.app.state.site
-        self.setup: Setup = request.app.state.setup
-        if not secrets.compare_digest(secret.encode(errors="replace"), self.setup.secret.encode()):
-            raise NoSuchLink
-        self.home = root_of(request) + self.setup.path[1:]
-
-    def page(self) -> Response:
-        """Show the setup page, while the folder is still empty."""
-        if not self.site.is_vacant:
-            raise NoSuchLink
-        notice = self.setup.link.take_notice(self.request)
-        return render(
-            self.request,
-            "setup.html",
-            status_of(notice.problems),
-            home=self.home,
-            token=guards.new_token(self.setup.secret),
-            folder=self.site.path.resolve(),
-            typed=notice.typed or {},
-            problems=notice.problems,
-        )
-
-    def finish(self, form: PostedForm, make: Callable[[], object], then: str) -> Response:
+    def finish(self, request: Request, form: PostedForm, make: Callable[[], object], then: str = "") -> Response:
         """Make the campaign, and lead to the moderator's link. The second half of a double click only leads there."""
-        setup = self.setup
-        with setup.link.busy:
+        with self.link.busy:
             if self.site.is_vacant:
                 try:
                     make()
-                except Refused as refusal:
-                    return self._refuse(form, *refusal.problems)
-                except Unreadable as error:
-                    return self._refuse(form, Problem("unreadable", str(error)))
-                setup.destination = self.site.campaign.links().moderator[1:] + then
-                setup.finished_with = form.text("token")
-            elif form.text("token") != setup.finished_with:
+                except (Refused, Unreadable) as error:
+                    problems = error.problems if isinstance(error, Refused) else [Problem("unreadable", str(error))]
+                    id = self.link.keep(Banner(problems=problems, typed=form.fields))
+                    return see_other(f"{root_of(request)}{self.path[1:]}?done={id}")
+                self._destination = self.site.campaign.links().moderator[1:] + then
+                self._finished_with = form.text("token")
+            elif form.text("token") != self._finished_with:
                 raise NoSuchLink
-        return see_other(root_of(self.request) + setup.destination)
-
-    def _refuse(self, form: PostedForm, *problems: Problem) -> Response:
-        """Leads back to the page, so that Reload has nothing to send again."""
-        id = self.setup.link.keep(Banner(problems=problems, typed=form.fields))
-        return see_other(f"{self.home}?done={id}")
+        return see_other(root_of(request) + self._destination)
 
 
-SettingUp = Annotated[SetupVisit, Depends(SetupVisit)]
+def _opened(request: Request, secret: str) -> Setup:
+    setup: Setup = request.app.state.setup
+    if not guards.is_same(secret, setup.secret):
+        raise NoSuchLink
+    return setup
 
 
-async def _posted(visit: SettingUp) -> PostedForm:
-    return await read_form(visit.request, visit.setup.secret, visit.setup.link, guards.BACKUP)
+SettingUp = Annotated[Setup, Depends(_opened)]
+
+
+async def _posted(request: Request, setup: SettingUp) -> PostedForm:
+    return await read_form(request, setup.secret, setup.link, guards.BACKUP)
 
 
 Posted = Annotated[PostedForm, Depends(_posted)]
 
 
 @router.get("")
-def choose(visit: SettingUp) -> Response:
-    """Offer a new campaign or a restore."""
-    return visit.page()
+def choose(request: Request, setup: SettingUp) -> Response:
+    """Offer a new campaign or a restore, while the folder is still empty."""
+    if not setup.site.is_vacant:
+        raise NoSuchLink
+    notice = setup.link.take_notice(request)
+    return render(
+        request,
+        "setup.html",
+        status_of(notice.problems),
+        problems=notice.problems,
+        home=root_of(request) + setup.path[1:],
+        token=guards.new_token(setup.secret),
+        folder=setup.site.path.resolve(),
+        typed=notice.typed or {},
+    )
 
 
 @router.post("/start")
-def start(visit: SettingUp, form: Posted) -> Response:
+def start(request: Request, setup: SettingUp, form: Posted) -> Response:
     """Start a new campaign."""
 
     def create() -> None:
-        Campaign.create(visit.site.path, name=parse_name(form.text("name")), start=form.text("start"))
+        Campaign.create(setup.site.path, name=parse_name(form.text("name")), start=form.text("start"))
 
-    return visit.finish(form, create, then="")
+    return setup.finish(request, form, create)
 
 
 @router.post("/restore")
-def restore(visit: SettingUp, form: Posted) -> Response:
+def restore(request: Request, setup: SettingUp, form: Posted) -> Response:
     """Restore a campaign from a backup."""
-    keep_dice = bool(form.text("keep_dice"))
-    return visit.finish(form, lambda: visit.site.restore(form.chosen("a backup"), keep_dice=keep_dice), then="/links")
+
+    def unpack() -> None:
+        setup.site.restore(form.chosen("a backup"), keep_dice=form.has("keep_dice"))
+
+    return setup.finish(request, form, unpack, then="/links")

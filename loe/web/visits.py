@@ -32,8 +32,12 @@ T = TypeVar("T")
 UPLOADS = (30, 300)
 CHANGES = (120, 60)
 """How many a link may make, in how many seconds."""
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 GONE = Problem("changed", "what you sent is no longer held: it has been used, or must be sent again")
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".zip": "application/zip",
+}
 _MOST_NOTICES = 5
 _MOST_HELD = 3
 _STATUSES = {
@@ -80,16 +84,11 @@ class PostedForm(NamedTuple):
     fields: dict[str, str]
     files: Sequence[Upload] = ()
 
-    @property
-    def file(self) -> Upload | None:
-        """The first file, if any."""
-        return self.files[0] if self.files else None
-
     def chosen(self, what: str) -> Upload:
         """The first file, or a refusal that asks for `what`."""
-        if not self.file:
+        if not self.files:
             raise Refused(Problem("unreadable", f"no file came with the form; choose {what}, then send it"))
-        return self.file
+        return self.files[0]
 
     def files_or_text(self, name: str) -> list[Upload]:
         """The files that were chosen, and whatever was pasted as one more of that name."""
@@ -129,14 +128,6 @@ class Banner(NamedTuple):
     asking: Asking | None = None
 
 
-class PostedChange(NamedTuple):
-    """A link's latest change, kept so that a double click does not repeat it."""
-
-    path: str
-    form: PostedForm
-    done: Done
-
-
 class LinkState:
     """All that the server remembers of a link. A restart loses nothing that matters."""
 
@@ -144,7 +135,8 @@ class LinkState:
         self.uploads = guards.RateLimiter(*UPLOADS)
         self.posts = guards.RateLimiter(*CHANGES)
         self.busy = Lock()
-        self.latest: PostedChange | None = None
+        self.latest: tuple[str, PostedForm, Done] | None = None
+        """The last change's path, form and answer, so that a double click does not repeat it."""
         self.notices: dict[str, Banner] = {}
         """Those that have not been shown yet, by id."""
         self.held: dict[str, list[Upload]] = {}
@@ -261,11 +253,10 @@ class Visit:
         """Act, unless this is the second half of a double click, which waits for the first and gets its answer."""
         path = self.request.scope["path"]
         with self.link.busy:
-            latest = self.link.latest
-            if latest and latest.path == path and latest.form == form:
-                return latest.done
+            if (latest := self.link.latest) and latest[:2] == (path, form):
+                return latest[-1]
             done = act()
-            self.link.latest = None if form.files else PostedChange(path, form, done)
+            self.link.latest = None if form.files else (path, form, done)
             return done
 
     def _lead_with(self, notice: Banner, page: str, anchor: str = "") -> Response:
@@ -308,13 +299,28 @@ PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
 class ModeratorRouter(APIRouter):
     """Routes under the moderator's link."""
 
+    def show(self, path: str, template: str, query: Callable[..., object], **context: object) -> None:
+        """Add a page that shows the answer to one query."""
+
+        @self.get(path)
+        def route(visit: Visiting) -> Response:
+            return visit.page(template, visit.campaign.page(query), **context)
+
+    def command(self, path: str, method: Callable[..., Outcome[Any]], *fields: str, says: str, **named: str) -> None:
+        """Add a form that calls a method of `Campaign`, with the text of those fields as its arguments."""
+
+        @self.change(path)
+        def act(campaign: Campaign, form: PostedForm) -> Done:
+            keywords = {parameter: form.text(field) for parameter, field in named.items()}
+            return told(says, method(campaign, *map(form.text, fields), **keywords))
+
     def change(
         self, path: str, *, then: str | None = None, allowed: guards.FormLimits = guards.ONE_FILE
     ) -> Callable[[Callable[[Campaign, PostedForm], Done]], None]:
         """Decorate what a form does. It is given the campaign during the month that the form's page showed."""
 
         def add(act: Callable[[Campaign, PostedForm], Done]) -> None:
-            @self.post(path, name=act.__name__)
+            @self.post(path)
             def route(visit: Visiting, form: Annotated[PostedForm, Depends(_posted(allowed))]) -> Response:
                 return visit.change(form, lambda: act(visit.campaign.during(form.turn), form), then)
 
@@ -328,8 +334,9 @@ def told(text: str, outcome: Outcome[Any]) -> Done:
     return Done(text, outcome.warnings, lines=outcome.value if isinstance(outcome.value, list) else ())
 
 
-def download(file: Upload, media_type: str) -> Response:
+def download(file: Upload) -> Response:
     """A file for the browser to save."""
+    media_type = _MEDIA_TYPES.get(Path(file.name).suffix, "text/plain")
     disposition = f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"
     return Response(file.data, media_type=media_type, headers={"Content-Disposition": disposition})
 

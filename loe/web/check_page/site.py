@@ -1,6 +1,6 @@
 """The check page's own pages and forms. Its addresses are the part after the #, as in `/order?row=3`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -9,35 +9,89 @@ from msgspec import Struct, field, json
 from msgspec.structs import replace
 
 from loe import __version__, player
-from loe.engine.model.submission import Submission
+from loe.engine.model.submission import Channel, ListedOrder, Submission
 from loe.engine.orders.arrivals import Intent, Undecided
 from loe.engine.orders.order_list import Verb
+from loe.engine.orders.sentences import sentence
 from loe.formats.file_types import PASTED
 from loe.reports.calendar import calendar_of
 from loe.reports.data import NO_RECAP
 from loe.reports.forecast import check_plan
 from loe.reports.order_list import ShownList
+from loe.reports.posts import OrdersPost
 from loe.reports.profile import PowerCheck
-from loe.rules.problems import Problem, Refused
-from loe.web.check_page.own_workbook import NamedFile, OwnWorkbook
+from loe.rules.problems import Problem, Refused, refuse_if
 from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form, spell_form
 from loe.web.shared.templates import TEMPLATES, Done, edited
-from loe.workbooks.check import Check, open_file
+from loe.workbooks.check import Check, OpenWorkbook, open_file
+from loe.workbooks.orders_sheet import OrdersSheet
+from loe.workbooks.read.table import respelled
 
 
-class FormData(NamedTuple):
-    """What was typed in a form or given in an address, and the files that were chosen, by the name of their field."""
+class NamedFile(NamedTuple):
+    """A file that the browser has read, or is to save."""
 
-    fields: Mapping[str, str]
-    files: Mapping[str, Sequence[NamedFile]]
+    name: str
+    data: bytes
 
-    def text(self, name: str) -> str:
-        """A field's text, or nothing."""
-        return self.fields.get(name, "")
+
+class OwnWorkbook:
+    """A player's workbook, with the list of orders that it came with."""
+
+    def __init__(self, file: NamedFile) -> None:
+        self.file = file
+        self.opened = OpenWorkbook(file, names={})
+        self.power_view = self.opened.power_view
+        self.first = self.opened.own_orders()
+
+    @property
+    def says_more_than_orders(self) -> bool:
+        """Whether its other sheets say something new, which a post cannot carry."""
+        power, sent = self.power_view.power, self.first
+        return sent.with_spellbook(power).spellbook != power.spellbook or bool(sent.proposals) or sent.confirms
+
+    def with_list(self, submission: Submission) -> NamedFile:
+        """The workbook with that list on its Orders sheet. The player's own notes stay with their orders."""
+        if submission.orders == self.first.orders:
+            return self.file
+        sheet = OrdersSheet(self.opened.book)
+        placed = list(zip(self._writable(submission), sheet.numbers(), strict=False))
+        was = {order.number: order.row.number for order in self.first.orders or () if order.channel is Channel.FILE}
+        origins = {number: was[order.number] for order, number in placed if order.number in was}
+        rows = [replace(order.row, number=number) for order, number in placed]
+        return NamedFile(self.file.name, sheet.rewritten(rows, origins))
+
+    def as_post(self, submission: Submission, refused: Container[int]) -> OrdersPost:
+        """The list as sentences to post. Refused orders are left out, since a sentence of one might run."""
+        reader = self.opened.listed(submission).sentences
+        rows = [order.row for order in self._writable(submission) if order.number not in refused]
+        sentences = tuple(sentence(cells, reader) for cells in respelled(rows))
+        power, turn = self.power_view.power, self.power_view.situation.turn
+        return OrdersPost(power.name, turn, sentences, replaces_standing=bool(power.standing))
+
+    def _writable(self, submission: Submission) -> tuple[ListedOrder, ...]:
+        """An unreadable cell is refused, since without it a refused order might run."""
+        orders = submission.listed(self.power_view.power)
+        message = "cannot be read, so it cannot be written out; change it or remove it first"
+        refuse_if(Problem("unreadable", f"order {order.number} {message}") for order in orders if order.row.problems)
+        return orders
+
+
+class TabRequest(Struct):
+    """A request for the page at `address` or, with an `action`, a form sent from that page."""
+
+    address: str
+    action: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    files: dict[str, list[NamedFile]] = field(default_factory=dict)
 
     def file(self, name: str = "file") -> NamedFile | None:
         """The first file that was chosen in a field."""
         return next(iter(self.files.get(name, ())), None)
+
+    def pasted(self, name: str) -> NamedFile:
+        """What was pasted, as a file of that name."""
+        return NamedFile(name, (self.fields.get("text") or " ").encode())
 
 
 class NextPage(NamedTuple):
@@ -49,7 +103,7 @@ class NextPage(NamedTuple):
     asking: Asking | None = None
 
 
-class Reply(NamedTuple):
+class Reply(Struct):
     """What the browser is to show and save."""
 
     html: str
@@ -72,17 +126,17 @@ class CheckedList(NamedTuple):
         return self.listed.submission.orders != self.workbook.first.orders
 
 
-class CheckSite:
-    """All that one browser tab holds. `root` is the way from its page to the folder that has `static`."""
+class BrowserApi:
+    """All that one tab holds, for `worker.js` to call. `root` leads from its page to the folder that has `static`."""
 
-    def __init__(self, root: str = "") -> None:
+    def __init__(self, root: str) -> None:
         self._root = root
         self._history: list[CheckedList] = []
         """Every list so far. A list's `previous` counts from 1."""
         self._saved: CheckedList | None = None
         self._held: NamedFile | None = None
         self._power: PowerCheck | None = None
-        self._actions: dict[str, Callable[[FormData], NextPage]] = {
+        self._actions: dict[str, Callable[[TabRequest], NextPage]] = {
             "/open": self._open,
             "/post": self._post,
             "/order": partial(self._edit, None),
@@ -93,16 +147,18 @@ class CheckSite:
             "/budget": self._audit,
         }
 
-    def get(self, address: str) -> Reply:
-        """Show the page at an address."""
-        return self._show(NextPage(address), typed={})
+    def answer(self, message: str) -> str:
+        """Answer a `TabRequest` with a `Reply`, both as JSON with each file's bytes in Base64.
 
-    def post(self, action: str, form: FormData, address: str) -> Reply:
-        """Act on a form. If it is refused, the page at `address` comes back with all that was typed."""
+        If a form is refused, its page comes back with all that was typed.
+        """
+        request = json.decode(message, type=TabRequest)
+        same_page = NextPage(request.address)
         try:
-            return self._show(self._actions[action](form), form.fields)
+            reply = self._show(self._actions[request.action](request) if request.action else same_page, request.fields)
         except Refused as refusal:
-            return self._show(NextPage(address), form.fields, refusal.problems)
+            reply = self._show(same_page, request.fields, refusal.problems)
+        return json.encode(reply).decode()
 
     @property
     def _now(self) -> CheckedList:
@@ -114,14 +170,13 @@ class CheckSite:
 
     def _keep(self, workbook: OwnWorkbook, submission: Submission) -> None:
         check = workbook.opened.check_list(submission, check_plan, submission.warnings)
-        self._history.append(
-            CheckedList(workbook, check, ShownList(workbook.opened.listed(submission), check.prospect))
-        )
+        listed = ShownList(workbook.opened.listed(submission), check.prospect)
+        self._history.append(CheckedList(workbook, check, listed))
 
     def _keep_edit(self, workbook: OwnWorkbook, submission: Submission) -> None:
         self._keep(workbook, replace(submission, previous=len(self._history)))
 
-    def _open(self, form: FormData) -> NextPage:
+    def _open(self, form: TabRequest) -> NextPage:
         file = form.file()
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose your workbook"))
@@ -137,11 +192,10 @@ class CheckSite:
         self._keep_edit(workbook, workbook.first)
         return NextPage(done=Done(told))
 
-    def _post(self, form: FormData) -> NextPage:
-        pasted = NamedFile(PASTED, (form.text("text") or " ").encode())
-        return self._receive(self._held if form.text("held") and self._held else pasted, form)
+    def _post(self, form: TabRequest) -> NextPage:
+        return self._receive(self._held if form.fields.get("held") and self._held else form.pasted(PASTED), form)
 
-    def _receive(self, post: NamedFile, form: FormData) -> NextPage:
+    def _receive(self, post: NamedFile, form: TabRequest) -> NextPage:
         workbook, _, listed = self._now
         intent = Intent(asks_first=True, answers=answers_of(form.fields))
         try:
@@ -154,7 +208,7 @@ class CheckSite:
         self._keep_edit(workbook, after)
         return NextPage(done=Done("Checked your post.", warnings))
 
-    def _edit(self, verb: Verb | None, form: FormData) -> NextPage:
+    def _edit(self, verb: Verb | None, form: TabRequest) -> NextPage:
         workbook, _, listed = self._now
         edit, previous = edit_of(form.fields, verb), listed.submission.previous
         current = workbook.opened.listed(listed.submission)
@@ -167,12 +221,12 @@ class CheckSite:
             self._history.append(earlier)
         return NextPage(done=edited(edit, current.warnings))
 
-    def _download(self, _: FormData) -> NextPage:
+    def _download(self, _: TabRequest) -> NextPage:
         file = self._now.workbook.with_list(self._now.listed.submission)
         self._saved = self._now
         return NextPage("/send", Done(f"Your browser is saving {file.name}. Send that file to the moderator."), file)
 
-    def _verify(self, form: FormData) -> NextPage:
+    def _verify(self, form: TabRequest) -> NextPage:
         file = form.file("rolled") or (self._now.workbook.file if self._history else None)
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose the workbook that has the dice"))
@@ -183,14 +237,14 @@ class CheckSite:
         result = {"verification": verified, "is_promised": bool(earlier)}
         return NextPage("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
 
-    def _audit(self, form: FormData) -> NextPage:
+    def _audit(self, form: TabRequest) -> NextPage:
         compared = player.audit(form.file("budget") or self._now.workbook.file, self._now.workbook.file)
         if not compared.compared:
             raise Refused(*compared.faults, *compared.warnings)
         return NextPage("/budget", Done(f"Audited {compared.file}.", result=compared))
 
-    def _check_power(self, form: FormData) -> NextPage:
-        file = form.file() or NamedFile("Your power.txt", (form.text("text") or " ").encode())
+    def _check_power(self, form: TabRequest) -> NextPage:
+        file = form.file() or form.pasted("Your power.txt")
         self._power = None  # A refusal must not leave the last power on show.
         if not self._read_power(file):
             message = "no new power was found in it; give a file or a text with its budget, its mages or its units"
@@ -228,6 +282,7 @@ class CheckSite:
     def _page(self, address: str, now: CheckedList | None, typed: Mapping[str, str]) -> tuple[str, dict[str, object]]:
         """A template and its values. Any address that leads nowhere gives the first page."""
         parts = urlsplit(address)
+        asked = dict(parse_qsl(parts.query))
         match parts.path:
             case "/dice":
                 return "check/dice.html", {}
@@ -237,13 +292,10 @@ class CheckSite:
             return "check/start.html", {}
         match parts.path:
             case "/order":
-                return "player/order.html", order_form(
-                    now.workbook.power_view, now.listed, dict(parse_qsl(parts.query)), typed
-                )
+                return "player/order.html", order_form(now.workbook.power_view, now.listed, asked, typed)
             case "/calendar" if now.check.forecast:
                 return "player/calendar.html", {"calendar": calendar_of(now.check.forecast)}
             case "/spell":
-                asked = dict(parse_qsl(parts.query))
                 values, problems = spell_form(now.workbook.power_view, now.listed.submission, asked)
                 return "player/spell.html", values | {"problems": problems}
             case "/report" if now.workbook.power_view.recap:
@@ -263,28 +315,3 @@ def _post_to_send(now: CheckedList) -> dict[str, object]:
         return {"post": now.workbook.as_post(now.listed.submission, refused), "hindrances": ()}
     except Refused as refusal:
         return {"post": None, "hindrances": refusal.problems}
-
-
-class _Request(Struct):
-    """A request for the page at `address` or, with an `action`, a form sent from that page."""
-
-    address: str
-    action: str = ""
-    fields: dict[str, str] = field(default_factory=dict)
-    files: dict[str, list[NamedFile]] = field(default_factory=dict)
-
-
-class BrowserApi:
-    """What `worker.js` calls. It passes JSON both ways, with each file's bytes in Base64."""
-
-    def __init__(self, root: str) -> None:
-        self._site = CheckSite(root)
-
-    def answer(self, message: str) -> str:
-        """Answer one request with a `Reply`."""
-        request = json.decode(message, type=_Request)
-        if request.action:
-            answer = self._site.post(request.action, FormData(request.fields, request.files), request.address)
-        else:
-            answer = self._site.get(request.address)
-        return json.encode(answer._asdict()).decode()

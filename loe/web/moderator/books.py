@@ -12,6 +12,9 @@ from loe.web.moderator.links import PostedRenewal, change_own_link
 from loe.web.visits import Done, ModeratorRouter, PostedBackup, PostedForm, Visit, Visiting, download
 
 router = ModeratorRouter()
+router.show("/exports", "moderator/exports.html", queries.power_names)
+router.show("/audit", "moderator/audit.html", queries.world)
+router.show("/backups", "moderator/backups.html", queries.world)
 
 
 @router.get("/budgets")
@@ -34,26 +37,14 @@ def report(visit: Visiting, power: str = "") -> Response:
 def download_budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
     """Download budgets as CSV."""
     export = partial(visit.campaign.books.export_budgets, power=power, year=year or None)
-    return download(visit.campaign.downloads.written_by(export), "text/csv")
-
-
-@router.get("/exports")
-def exports(visit: Visiting) -> Response:
-    """Show the forms for exporting the ledger."""
-    return visit.page("moderator/exports.html", visit.campaign.page(queries.power_names))
+    return download(visit.campaign.downloads.written_by(export))
 
 
 @router.get("/ledger")
 def download_ledger(visit: Visiting, format: str = "csv", power: str = "", undone: str = "") -> Response:
     """Download the ledger in that format."""
     export = partial(visit.campaign.books.export, format, power=power, undone=bool(undone))
-    return download(visit.campaign.downloads.written_by(export), "text/csv" if format == "csv" else "text/plain")
-
-
-@router.get("/audit")
-def audit_page(visit: Visiting) -> Response:
-    """Show the form for an audit."""
-    return visit.page("moderator/audit.html", visit.campaign.page(queries.world))
+    return download(visit.campaign.downloads.written_by(export))
 
 
 @router.change("/audit")
@@ -63,20 +54,14 @@ def audit(campaign: Campaign, form: PostedForm) -> Done:
     refuse_if(found.problems)
     replayed = f", and {found.replayed:,} acts play again to the same result" if found.replayed else ""
     sound = f"The books are sound: {found.entries:,} entries and {found.documents:,} documents{replayed}."
-    compared = campaign.books.compare(form.file, power=form.text("power")) if form.file else None
+    compared = campaign.books.compare(form.files[0], power=form.text("power")) if form.files else None
     return Done(sound, found.warnings, result=compared)
-
-
-@router.get("/backups")
-def backups(visit: Visiting) -> Response:
-    """Show the forms for making and restoring a backup."""
-    return visit.page("moderator/backups.html", visit.campaign.page(queries.world))
 
 
 @router.get("/backup")
 def backup(visit: Visiting) -> Response:
     """Download a backup."""
-    return download(visit.campaign.downloads.written_by(visit.campaign.backup), "application/zip")
+    return download(visit.campaign.downloads.written_by(visit.campaign.backup))
 
 
 @router.post("/backups")
@@ -96,9 +81,8 @@ def restore(request: Request, secret: str, form: PostedRenewal) -> Response:
     """Restore the held backup over this campaign. That of another campaign brings its own links, and ends this one."""
 
     def act(visit: Visit) -> Done:
-        warnings = visit.site.restore(
-            visit.link.files(form.text("held"))[0], replace=True, keep_dice=form.has("keep_dice")
-        )
+        backup = visit.link.files(form.text("held"))[0]
+        warnings = visit.site.restore(backup, replace=True, keep_dice=form.has("keep_dice"))
         visit.link.held.clear()
         return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
 

@@ -15,10 +15,19 @@ from loe.modules.protocol import WEAVES
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, name_key
-from loe.web.moderator.rulings import ruling_fields
+from loe.web.moderator.month import ruling_fields
 from loe.web.visits import ChosenMonth, Done, ModeratorRouter, Posted, PostedForm, Visit, Visiting, told
 
 router = ModeratorRouter()
+router.show("/forces", "forces.html", forces, layout="moderator/base.html")
+router.command(
+    "/withdraw", Campaign.withdraw_event, "Power", "Event", "Subject", "Detail", to="To", says="It will not happen."
+)
+router.command("/void-event", Campaign.void_event, "id", "because", says="The event is taken back.")
+router.command(
+    "/places", Campaign.place, "place", weave="weave", jamming="jamming", reason="why", says="The place is recorded."
+)
+router.command("/withdraw-battle", Campaign.withdraw_battle, "withdrawn", says="The battle is withdrawn.")
 
 
 def _event_fields(typed: Mapping[str, str]) -> dict[str, str]:
@@ -59,32 +68,6 @@ def event(visit: Visiting, form: Posted) -> Response:
     return visit.change(form, act, "/events")
 
 
-@router.change("/withdraw")
-def withdraw(campaign: Campaign, form: PostedForm) -> Done:
-    """Take back an event that waits for the orders."""
-    cells = map(form.text, ("Power", "Event", "Subject", "Detail"))
-    return told("It will not happen.", campaign.withdraw_event(*cells, to=form.text("To")))
-
-
-@router.change("/void-event")
-def void_event(campaign: Campaign, form: PostedForm) -> Done:
-    """Take back an event that has happened."""
-    return told("The event is taken back.", campaign.void_event(form.text("id"), form.text("because")))
-
-
-@router.change("/places")
-def place(campaign: Campaign, form: PostedForm) -> Done:
-    """Set a place's weave and jamming."""
-    name, weave, jamming, reason = map(form.text, ("place", "weave", "jamming", "why"))
-    return told("The place is recorded.", campaign.place(name, weave=weave, jamming=jamming, reason=reason))
-
-
-@router.get("/forces")
-def all_forces(visit: Visiting) -> Response:
-    """Show every power's forces."""
-    return visit.page("forces.html", visit.campaign.page(forces), layout="moderator/base.html")
-
-
 @router.get("/battles")
 def battles(visit: Visiting, month: ChosenMonth, report: str = "") -> Response:
     """Show the open month's battles and phases, and one report of any month."""
@@ -100,12 +83,6 @@ def declare_battle(campaign: Campaign, form: PostedForm) -> Done:
             declared = f"{old.name} is declared already, at {old.place}, with {join_with_and(old.phases)}"
             raise Refused(Problem("exists", f"{declared}; choose another name, or tick the box to change it"))
     return told("The battle is recorded.", campaign.battle(name, place=form.text("place"), phases=form.text("phases")))
-
-
-@router.change("/withdraw-battle")
-def withdraw_battle(campaign: Campaign, form: PostedForm) -> Done:
-    """Take back the declaration of a battle."""
-    return told("The battle is withdrawn.", campaign.withdraw_battle(form.text("withdrawn")))
 
 
 @router.get("/settle")
@@ -128,9 +105,8 @@ def settle(campaign: Campaign, form: PostedForm) -> Done:
 @router.get("/corrections")
 def corrections(visit: Visiting, month: ChosenMonth, power: str = "", order: str = "") -> Response:
     """Show one power's orders of a past month, or what voiding the chosen one would do."""
-    return visit.page(
-        "moderator/corrections.html", visit.campaign.page(queries.void_preview, month, order), power=power
-    )
+    view = visit.campaign.page(queries.void_preview, month, order)
+    return visit.page("moderator/corrections.html", view, power=power)
 
 
 @router.change("/void")

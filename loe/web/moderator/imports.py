@@ -15,18 +15,7 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import Remap
 from loe.rules.text import join_with_and, plural
 from loe.web import guards
-from loe.web.visits import (
-    GONE,
-    XLSX,
-    Done,
-    ModeratorRouter,
-    PostedForm,
-    PostedInBulk,
-    Visit,
-    Visiting,
-    download,
-    lines_of,
-)
+from loe.web.visits import GONE, Done, ModeratorRouter, PostedForm, PostedInBulk, Visit, Visiting, download, lines_of
 from loe.workbooks.layout import POWER_SHEETS
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 
@@ -34,6 +23,7 @@ if TYPE_CHECKING:
     from loe.campaign.services.imports import Imported
 
 router = ModeratorRouter()
+router.show("/catalogue", "moderator/catalogue.html", lambda uow: uow.world.catalogue)
 
 _OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
 _MOST_MENDED = 200_000
@@ -109,9 +99,8 @@ def hold_files(visit: Visiting, form: PostedInBulk) -> Response:
     """Keep the files of an import, and lead to its preview."""
     files = form.files_or_text("pasted.txt")
     if not files:
-        return visit.refuse(
-            form, [Problem("no-files", "nothing came with the form; choose a file, or paste a power's text")]
-        )
+        message = "nothing came with the form; choose a file, or paste a power's text"
+        return visit.refuse(form, [Problem("no-files", message)])
     return visit.lead_to(f"/powers?draft={visit.link.hold(files)}{'&update=yes' if form.has('update') else ''}")
 
 
@@ -148,26 +137,20 @@ def import_powers(visit: Visiting, form: PostedInBulk) -> Response:
 @router.get("/template")
 def template(visit: Visiting) -> Response:
     """Download the blank workbook."""
-    return download(visit.campaign.downloads.template(), XLSX)
+    return download(visit.campaign.downloads.template())
 
 
 @router.get("/workbook")
 def workbook(visit: Visiting, power: str = "") -> Response:
     """That power's workbook or, with no name, the moderator's."""
     downloads = visit.campaign.downloads
-    return download(downloads.power_workbook(power) if power else downloads.moderator_workbook(), XLSX)
-
-
-@router.get("/catalogue")
-def catalogue(visit: Visiting) -> Response:
-    """Show the catalogue."""
-    return visit.page("moderator/catalogue.html", visit.campaign.page(lambda uow: uow.world.catalogue))
+    return download(downloads.power_workbook(power) if power else downloads.moderator_workbook())
 
 
 @router.get("/catalogue-sheet")
 def catalogue_sheet(visit: Visiting) -> Response:
     """Download the catalogue."""
-    return download(visit.campaign.downloads.catalogue(), XLSX)
+    return download(visit.campaign.downloads.catalogue())
 
 
 @router.change("/catalogue")

@@ -3,7 +3,6 @@
 The second half of a double click on such a form comes through a link that is gone, so the latest is remembered.
 """
 
-import secrets
 from collections.abc import Callable
 from threading import Lock
 from time import monotonic
@@ -12,7 +11,7 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, Request, Response
 
 from loe.campaign import Campaign
-from loe.campaign.services.links import power_links
+from loe.campaign.services.links import MODERATOR, power_links
 from loe.web import guards
 from loe.web.visits import (
     Banner,
@@ -21,21 +20,15 @@ from loe.web.visits import (
     ModeratorRouter,
     PostedForm,
     Visit,
-    Visiting,
     read_form,
     root_of,
     see_other,
 )
 
 router = ModeratorRouter()
+router.show("/links", "moderator/links.html", power_links)
 
 REPEAT_SECONDS = 60
-
-
-@router.get("/links")
-def links(visit: Visiting) -> Response:
-    """Show every private link."""
-    return visit.page("moderator/links.html", visit.campaign.page(power_links))
 
 
 @router.change("/links")
@@ -53,7 +46,6 @@ class Replacement(NamedTuple):
     new_home: str
     done: Done
     expires: float
-    new_link: LinkState
     link: LinkState
     """The old link's own allowance, so that it cannot use up the new one's."""
 
@@ -68,11 +60,8 @@ class OwnLink:
     def just_replaced(self, secret: str) -> Replacement | None:
         """The latest replacement, if it was of that secret and only a moment ago."""
         latest = self.latest
-        return latest if latest and monotonic() < latest.expires and _is_same(secret, latest.old_secret) else None
-
-
-def _is_same(given: str, known: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), known.encode())
+        is_recent = latest and monotonic() < latest.expires and guards.is_same(secret, latest.old_secret)
+        return latest if is_recent else None
 
 
 def _link(request: Request, secret: str) -> LinkState:
@@ -94,9 +83,9 @@ def change_own_link(request: Request, secret: str, form: PostedForm, act: Callab
     token = form.text("token")
     with own.busy:
         replaced = own.just_replaced(secret)
-        if replaced and _is_same(token, replaced.token):
+        if replaced and guards.is_same(token, replaced.token):
             # The first click's notice may have gone to a page that the browser then dropped.
-            id = replaced.new_link.keep(Banner(done=replaced.done))
+            id = request.app.state.links[MODERATOR].keep(Banner(done=replaced.done))
             return see_other(f"{replaced.new_home}/links?done={id}")
         visit = Visit(request, secret)
 
@@ -105,15 +94,7 @@ def change_own_link(request: Request, secret: str, form: PostedForm, act: Callab
             done = act(visit)
             visit.home = root_of(request) + visit.campaign.links().moderator.removeprefix("/")
             if visit.home != old_home:
-                own.latest = Replacement(
-                    old_secret=secret,
-                    token=token,
-                    new_home=visit.home,
-                    done=done,
-                    expires=monotonic() + REPEAT_SECONDS,
-                    new_link=visit.link,
-                    link=LinkState(),
-                )
+                own.latest = Replacement(secret, token, visit.home, done, monotonic() + REPEAT_SECONDS, LinkState())
             return done
 
         return visit.change(form, act_and_follow, "/links")

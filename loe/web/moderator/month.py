@@ -1,53 +1,60 @@
-"""The moderator's month: who is ready, the preview, running it, its results and undoing it."""
+"""The moderator's month: who is ready, the players' orders, the rulings, the preview, the run and its undoing."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from fastapi import Response
 from msgspec.structs import replace
 
-from loe.campaign import Campaign, queries
+from loe.campaign import Campaign, Upload, queries
+from loe.campaign.api import Outcome
 from loe.campaign.publication import moderator_data
+from loe.campaign.services.receipts import Receipt, private_receipt, shown_list
 from loe.campaign.services.undo import preview_undo
+from loe.engine.model.codec import fingerprint
+from loe.engine.model.questions import Question
 from loe.engine.model.records import Report, Result, Status
+from loe.engine.orders.arrivals import Merge
+from loe.engine.orders.order_list import Verb
 from loe.engine.phases.month import Month
+from loe.formats.file_types import PASTED
+from loe.reports.document import Document
 from loe.reports.dry_run import releases_table, warnings_table
+from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
-from loe.web.moderator.rulings import ruling_fields
-from loe.web.visits import ChosenMonth, Done, ModeratorRouter, PostedForm, Visiting, download, told
+from loe.rules.problems import Problem, Refused
+from loe.rules.text import join_with_and, plural
+from loe.web import guards
+from loe.web.shared.fields import LIST_VERBS, edit_of
+from loe.web.shared.templates import edited
+from loe.web.visits import (
+    ChosenMonth,
+    Done,
+    ModeratorRouter,
+    PostedForm,
+    PostedInBulk,
+    Visiting,
+    download,
+    lines_of,
+    told,
+)
 
 router = ModeratorRouter()
+router.command("/deadline", Campaign.set_deadline, "deadline", says="The deadline is set.")
+router.command("/withdraw-deadline", Campaign.withdraw_deadline, says="There is no deadline now.")
+router.command("/announce", Campaign.announce, "news", says="It will be in the news when the month is run.")
+router.command("/withdraw-news", Campaign.withdraw_news, "line", says="It is out of this month's news.")
+router.command("/withdraw-pass", Campaign.withdraw_pass, "power", says="The pass is taken back.")
+router.command("/tell", Campaign.tell, "power", "word", about="about", says="It will be in that power's next report.")
 
 
 @router.get("")
 def this_month(visit: Visiting, power: str = "") -> Response:
     """Show who is ready and what the month waits for, with last month's news or one power's report to post."""
-    return visit.page(
-        "moderator/month.html", visit.campaign.page(queries.overview, power), shown=ruling_fields, power=power
-    )
-
-
-@router.change("/deadline")
-def deadline(campaign: Campaign, form: PostedForm) -> Done:
-    """Set the month's deadline."""
-    return told("The deadline is set.", campaign.set_deadline(form.text("deadline")))
-
-
-@router.change("/withdraw-deadline")
-def withdraw_deadline(campaign: Campaign, _: PostedForm) -> Done:
-    """Remove the deadline."""
-    return told("There is no deadline now.", campaign.withdraw_deadline())
-
-
-@router.change("/announce")
-def announce(campaign: Campaign, form: PostedForm) -> Done:
-    """Add a line to the month's news."""
-    return told("It will be in the news when the month is run.", campaign.announce(form.text("news")))
-
-
-@router.change("/withdraw-news")
-def withdraw_news(campaign: Campaign, form: PostedForm) -> Done:
-    """Take a line out of the news."""
-    return told("It is out of this month's news.", campaign.withdraw_news(form.text("line")))
+    view = visit.campaign.page(queries.overview, power)
+    return visit.page("moderator/month.html", view, shown=ruling_fields, power=power)
 
 
 @router.change("/pass")
@@ -56,10 +63,141 @@ def pass_power(campaign: Campaign, form: PostedForm) -> Done:
     return Done(campaign.pass_power(form.text("power"), form.text("reason"), set_aside=form.has("set_aside")).value)
 
 
-@router.change("/withdraw-pass")
-def withdraw_pass(campaign: Campaign, form: PostedForm) -> Done:
-    """Take back a pass."""
-    return told("The pass is taken back.", campaign.withdraw_pass(form.text("power")))
+def _for_the_player(receipt: Receipt, receipts: Iterable[Receipt]) -> Document:
+    worded = (replace(each, warnings=tuple(map(Problem.for_page, each.warnings))) for each in receipts)
+    return private_receipt(receipt, worded)
+
+
+router.show("/orders", "moderator/orders.html", queries.world, private_receipt=_for_the_player)
+
+
+@router.post("/orders")
+def hand_in(visit: Visiting, form: PostedInBulk) -> Response:
+    """Store players' files and posts, and show their receipts."""
+
+    def act(files: Sequence[Upload], answers: dict[str, Merge]) -> Done:
+        if not files:
+            raise Refused(Problem("no-files", "nothing came with the form; choose a file, or paste a post"))
+        receipts = visit.campaign.submit(
+            files,
+            power=form.text("power"),
+            again=form.has("again"),
+            add=form.has("add"),
+            answers=answers,
+            mapping=lines_of(form.text("map")),
+            turn=show_turn(form.turn),
+        )
+        powers = dict.fromkeys(receipt.power for receipt in receipts)
+        return Done(f"The orders of {join_with_and(powers)} are stored.", result=receipts)
+
+    return visit.send_orders(form, lambda: form.files_or_text(PASTED), act)
+
+
+@router.get("/list")
+def power_list(visit: Visiting, power: str = "") -> Response:
+    """Show one power's list of orders, with its posts beside their readings."""
+    if not power:
+        return visit.lead_to("/orders")
+    view = visit.campaign.page(lambda uow: shown_list(uow, uow.power(power)))
+    return visit.page("moderator/list.html", view, listed=view.subject)
+
+
+def _edit_list(verb: Verb, campaign: Campaign, form: PostedForm) -> Done:
+    edit = edit_of(form.fields, verb)
+    return edited(edit, campaign.edit_orders(form.text("power"), edit).warnings)
+
+
+for _verb in LIST_VERBS:
+    router.change(f"/{_verb}")(partial(_edit_list, _verb))
+
+
+class RulingFields(NamedTuple):
+    """One question's fields. All questions share one form, so that saving loses nothing that was typed."""
+
+    answer: str = ""
+    reason: str = ""
+    price: str = ""
+    castings: str = ""
+    delivery: str = ""
+
+    @property
+    def version(self) -> str:
+        """A digest of what the form showed, so that an entry left alone never replaces a later ruling."""
+        return fingerprint(*self)
+
+    def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
+        """Store the fields as the answer to that question."""
+        if not (self.answer or self.price or self.delivery):
+            raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
+        return campaign.rule(
+            question,
+            self.answer,
+            self.reason,
+            price=self.price,
+            count=self.castings,
+            delivery=self.delivery,
+            prefilled=True,
+        )
+
+
+def ruling_fields(question: Question) -> RulingFields:
+    """The fields as they show the ruling in force."""
+    ruling = question.ruling
+    if not ruling:
+        return RulingFields()
+    return RulingFields(
+        answer=question.answer or "",
+        reason=ruling.reason,
+        price=show_amounts(ruling.price) if ruling.price else "",
+        castings=str(ruling.count or ""),
+        delivery="" if ruling.delivery is None else show_turn(ruling.delivery),
+    )
+
+
+def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
+    """The entries that were changed, by question. One question's fields end alike: `question-2`, `answer-2`."""
+    for name, question in form.fields.items():
+        if name.startswith("question"):
+            ending = name.removeprefix("question")
+            entry = RulingFields(
+                *(form.text(field + ending) for field in ("answer", "reason", "price", "count", "delivery"))
+            )
+            if entry.version != form.text(f"shown{ending}"):
+                yield question, entry
+
+
+@router.get("/rulings")
+def rulings(visit: Visiting, power: str = "") -> Response:
+    """Show the month's questions: all, or one power's."""
+    return visit.page("moderator/rulings.html", visit.campaign.page(moderator_data), shown=ruling_fields, power=power)
+
+
+@router.change("/rulings", allowed=guards.IN_BULK)
+def rule(campaign: Campaign, form: PostedForm) -> Done:
+    """Store each answer that is sound. The others are the result, to be shown again with their faults."""
+    stored: list[str] = []
+    warnings: list[Problem] = []
+    unsaved: dict[str, tuple[RulingFields, Sequence[Problem]]] = {}
+    for question, entry in _changed_rulings(form):
+        try:
+            outcome = entry.store(campaign, question)
+        except Refused as refusal:
+            if refusal.problems[0].code == "wrong-turn":
+                raise
+            unsaved[question] = (entry, refusal.problems)
+        else:
+            stored += outcome.value
+            warnings += outcome.warnings
+    if not stored and not unsaved:
+        return Done("Nothing was new, so nothing changed.")
+    caveat = f"{len(unsaved)} could not be; see why below." if unsaved else ""
+    return Done(f"{plural(len(stored), 'ruling')} stored.", warnings, lines=stored, caveat=caveat, result=unsaved)
+
+
+@router.change("/apply")
+def apply_workbook(campaign: Campaign, form: PostedForm) -> Done:
+    """Apply the moderator's workbook."""
+    return told("Your workbook is read.", campaign.apply(form.chosen("your workbook"), again=form.has("again")))
 
 
 @router.change("/run", then="")
@@ -74,26 +212,18 @@ def preview(visit: Visiting, power: str = "") -> Response:
     """Show one power's part of the dry run."""
     view = visit.campaign.page(moderator_data)
     data = view.subject
-    troubles = _troubles(data.preview)
-    power = power if power in troubles else next(iter(troubles), "")
-    return visit.page(
-        "moderator/preview.html",
-        view,
-        troubles=troubles,
-        report=_problems_first(data.preview, power),
-        soon=releases_table(data, power),
-        warnings=warnings_table(data, power, word=lambda problem: str(problem.for_page())),
-    )
+    troubles, report = _triage(data.preview, power)
+    power = report.name if report else ""
+    soon = releases_table(data, power)
+    warnings = warnings_table(data, power, word=lambda problem: str(problem.for_page()))
+    return visit.page("moderator/preview.html", view, troubles=troubles, report=report, soon=soon, warnings=warnings)
 
 
 @router.get("/results")
 def results(visit: Visiting, month: ChosenMonth, power: str = "") -> Response:
     """Show one power's results of a month."""
     view = visit.campaign.page(queries.past_results, month)
-    if not (played := view.subject.content):
-        return visit.page("moderator/results.html", view, report=None)
-    troubles = _troubles(played)
-    report = _problems_first(played, power if power in troubles else next(iter(troubles), ""))
+    troubles, report = _triage(view.subject.content, power) if view.subject.content else ({}, None)
     return visit.page("moderator/results.html", view, troubles=troubles, report=report)
 
 
@@ -101,26 +231,16 @@ def _is_troubled(result: Result) -> bool:
     return bool(result.problems or result.warnings) or result.status is Status.RULING
 
 
-def _troubles(month: Month) -> dict[str, int]:
-    """How many of each power's orders are refused, doubted or wait for a ruling: the most first, then the busiest."""
-    sizes = {
-        report.name: (sum(map(_is_troubled, report.results)), len(report.results)) for report in month.reports.values()
-    }
-    return {name: sizes[name][0] for name in sorted(sizes, key=sizes.__getitem__, reverse=True)}
-
-
-def _problems_first(month: Month, power: str) -> Report | None:
-    for report in month.reports.values():
-        if report.name == power:
-            return replace(report, results=tuple(sorted(report.results, key=_is_troubled, reverse=True)))
-    return None
-
-
-@router.change("/tell")
-def tell(campaign: Campaign, form: PostedForm) -> Done:
-    """Put a private word into a power's next report."""
-    outcome = campaign.tell(form.text("power"), form.text("word"), about=form.text("about"))
-    return told("It will be in that power's next report.", outcome)
+def _triage(month: Month, power: str) -> tuple[dict[str, int], Report | None]:
+    """Each power's count of troubled orders, the most first, and one power's report with those orders on top."""
+    reports = {report.name: report for report in month.reports.values()}
+    counts = {name: sum(map(_is_troubled, report.results)) for name, report in reports.items()}
+    names = sorted(reports, key=lambda name: (counts[name], len(reports[name].results)), reverse=True)
+    if not names:
+        return {}, None
+    report = reports.get(power, reports[names[0]])
+    results = tuple(sorted(report.results, key=_is_troubled, reverse=True))
+    return {name: counts[name] for name in names}, replace(report, results=results)
 
 
 @router.get("/undo")
@@ -142,4 +262,4 @@ def undo(campaign: Campaign, form: PostedForm) -> Done:
 @router.get("/workbooks")
 def workbooks(visit: Visiting) -> Response:
     """Download everybody's workbooks."""
-    return download(visit.campaign.downloads.workbooks(), "application/zip")
+    return download(visit.campaign.downloads.workbooks())

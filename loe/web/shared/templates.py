@@ -1,20 +1,75 @@
-"""The templates. Every value is escaped, and every address is relative, so a path prefix needs no setting."""
+"""The templates and their filters. Values are escaped; addresses are relative, so a path prefix needs no setting."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
 
+from loe.engine.model.records import Release
+from loe.engine.orders.actions import summarise
 from loe.engine.orders.order_list import Edit, Verb
-from loe.reports.budget import recap_budget, year_table
+from loe.modules.dice import commitment, percent
+from loe.reports.budget import Flow, recap_budget, year_table
 from loe.reports.calendar import plan_document
+from loe.reports.casters import teams
+from loe.reports.corrections import current_notices
 from loe.reports.forces import forces_document
+from loe.reports.forecast import label_of
 from loe.reports.order_list import order_changes
 from loe.reports.profile import power_check_document, profile_document
 from loe.reports.statement import statement_document
 from loe.reports.summary import month_report
+from loe.reports.wording import capitalised, cost_of, released, sentence
+from loe.rules.amounts import show_amounts
+from loe.rules.calendar import month_of, show_turn, year_of
+from loe.rules.magic import show_magic
+from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.web.shared.filters import FILTERS
+from loe.rules.remedies import WORDINGS, WayOut
+from loe.rules.text import join_with_and, plural
+
+_MOST_CHARTS = 2
+
+
+@pass_context
+def advice(page: Context, problem: Problem) -> Markup:
+    """The problem's cause, with its remedy in a page's terms.
+
+    A page sets `takes_mapping` if it has a field for mappings, and `moderators_home` if it may link to those pages.
+    """
+    wording = WORDINGS[problem.remedy] if isinstance(problem.remedy, WayOut) else None
+    if wording and wording.link and (home := page.get("moderators_home")):
+        link = Markup('<a href="{}">{}</a>').format(home + wording.link, wording.page)
+        return Markup("{}; {}.").format(capitalised(problem.cause), link)
+    return escape(sentence(problem.for_page(takes_mapping=page.get("takes_mapping", False)).cause))
+
+
+@pass_context
+def explained(page: Context, problem: Problem) -> Markup:
+    """The advice, after the name of its field unless it names that itself. A fault at Action is the whole order's."""
+    named = re.search(rf"\b{re.escape(problem.column)}\b", problem.cause, re.IGNORECASE)
+    if named or problem.column in ("", "Action"):
+        return advice(page, problem)
+    return advice(page, problem.with_cause(f"{problem.column}: {problem.cause}"))
+
+
+def worth_a_chart(flows: Iterable[Flow]) -> list[Flow]:
+    """The first resources that ever have a balance."""
+    return [flow for flow in flows if any(flow.closings)][:_MOST_CHARTS]
+
+
+def by_odds(releases: Iterable[Release]) -> list[list[Release]]:
+    """Group the releases that share a name, a mage, a place and the odds."""
+    alike = defaultdict(list)
+    for release in releases:
+        casting = release.casting
+        alike[casting.name, casting.mage, casting.place, str(release.risk)].append(release)
+    return list(alike.values())
+
 
 TEMPLATES = Environment(
     loader=PackageLoader("loe.web"),
@@ -24,7 +79,20 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= FILTERS
+TEMPLATES.filters |= {
+    "amounts": show_amounts,
+    "cost": cost_of,
+    "current": current_notices,
+    "described": summarise,
+    "figure": format_number,
+    "label": label_of,
+    "listing": join_with_and,
+    "magic": show_magic,
+    "month": month_of,
+    "turn": show_turn,
+    "year": year_of,
+}
+_WORDINGS = (advice, by_odds, commitment, explained, percent, plural, released, sentence, teams, worth_a_chart)
 TEMPLATES.globals["order_changes"] = order_changes
 _REPORTS = (
     forces_document,
@@ -36,7 +104,7 @@ _REPORTS = (
     statement_document,
     year_table,
 )
-TEMPLATES.filters |= {report.__name__: report for report in _REPORTS}
+TEMPLATES.filters |= {function.__name__: function for function in (*_WORDINGS, *_REPORTS)}
 
 
 class Done(NamedTuple):
