@@ -111,6 +111,10 @@ class Mentions:
         """Return all those of some senses."""
         return [each for each in chain(*self._found.values()) if each.sense & senses] if self.senses & senses else []
 
+    def ends_a_place(self, at: int) -> bool:
+        """Say whether the word there makes a place of the name before it, as the last of `Oshkai Gate` does."""
+        return self.words.key(at) in vocabulary.PLACES and self.words.is_capital(at) and at not in self.known
+
     def _stands_alone(self, verb: SpokenVerb) -> bool:
         """Whether it is no part of a longer name, as the last word of `Harrow Pass` is."""
         senses = Sense.NAMED | (Sense.NEW if self.words.keys[verb.start] in LANDMARKS else 0)
@@ -173,6 +177,8 @@ class Mentions:
         is_marked = start < own[0] or words.text(end - 1, end) in LANDMARKS or any("'s" in key for key in keys)
         is_marked &= not (words.is_capital(end - 1) and "of" in words.keys[start:end])
         if small and end < len(words) and words.is_capital(end) and end not in self.known:
+            return
+        if self.ends_a_place(start) and any(power.end == start for power in self.of(Sense.POWER)):
             return
         if len(small) > _MOST_SMALL_WORDS or (0 < len(small) < len(own) and not is_marked):
             return
@@ -303,6 +309,7 @@ class Mentions:
             end = words.clause_end(first)
             has_subject = first in self.known or words.key(first) in (*vocabulary.ARTICLES, "they", "he", "she", "it")
             is_story = opening[0] == "after" and start == 0 and self.known.isdisjoint(range(first, end))
+            is_story |= not opening["if"] and start > 0 and words.key(first) in (*vocabulary.PHASES, "needed")
             if not is_story and (has_subject or opening[0] not in ("should", "were")):
                 for last in range(max(first + 1 if start == 0 else end, start + 2), end + 1):
                     text = words.text(first if opening[0] == "if" else start, last)

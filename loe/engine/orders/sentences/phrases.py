@@ -8,7 +8,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.sentences.lexicon import Mention
 from loe.engine.orders.sentences.mentions import Mentions
-from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, PLACES, UNSAFE
+from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, FORCES, HARMLESS, IDLE_ENDINGS, PLACES, UNSAFE
 from loe.engine.orders.sentences.wordings import Cue, Fit, SpokenVerb, Wording, is_header_at, wordings_for
 from loe.engine.orders.speech import Sense
 from loe.rules.text import name_key
@@ -74,7 +74,7 @@ class PhraseFinder:
             is_as_typed = phrase.column and words.slips and phrase.value in words.text(start, phrase.end)
             if is_as_typed or phrase.flaw is Flaw.LEFT_OUT or words.slips.isdisjoint(range(start, phrase.end)):
                 phrases.append(phrase)
-            elif phrase.column:
+            elif phrase.column and not (phrase.column == "Options" and words.key(start - 1) in ARTICLES):
                 phrases.append(phrase._replace(cost=phrase.cost + Cost.NEW_NAME, flaw=Flaw.DOUBTED))
         return [phrase for phrase in phrases if not start < verb.start < phrase.end]
 
@@ -163,6 +163,8 @@ class PhraseFinder:
             is_remark = mention.start < verb.start or (wording.is_bare and wording.cue is Cue.HINT and not is_a_clause)
         is_remark |= wording.is_bare and (column, mention.sense) == ("Name", Sense.SPELL)
         is_remark |= is_misfit and (wording.is_bare or wording.cue is not Cue.PHRASE)
+        is_remark |= wording.is_bare and column == "Month" and mention.value.islower() and mention.is_faint
+        is_remark |= mention.sense is Sense.POWER and self._mentions.ends_a_place(mention.end)
         if not is_needed and (is_stranger or is_remark):
             return None
         # After a spell's name, `M3` is no level of magic; and without a Delivery, a month can mean only one thing.
@@ -228,7 +230,7 @@ class PhraseFinder:
             suits, name = "Target", name._replace(is_doubtful=True)
         is_cued = (wording.cue is Cue.PHRASE or (suits == column and cue in ("in", "on"))) and not wording.is_bare
         is_wanted = column in (*self._needs, "Note") or bool(self._wants.get(column, 0) & Sense.VESSEL)
-        is_set_off = words.key(name.end) in ("", *BREAKS) or bool(self._mentions.at(name.end, _VALUES))
+        is_set_off = words.key(name.end) in ("", *BREAKS, *IDLE_ENDINGS) or bool(self._mentions.at(name.end, _VALUES))
         if is_quoted and (is_cued or (column in self._needed and cue)):
             return Phrase(name.end, column, name.value, Cost.SLIGHT)
         # As a Target, a place would escape the rules of distance.
@@ -249,6 +251,7 @@ class PhraseFinder:
         before = name.start - 1
         has_article = keys[0] in ARTICLES or words.key(before) in ("of", *ARTICLES)
         is_a_cell = words.key(before) in BREAKS - {"."} or before in (*self._mentions.known, self._verb.start)
+        is_a_cell |= any(area.end == name.start for area in self._mentions.of(Sense.AREA | Sense.SIZE))
         is_a_town = column == "Place" and cue != "to" and not has_article and (is_a_cell or not wording.is_bare)
         signs = sum((is_cued and cue not in ("in", "to"), not wording.is_bare, is_set_off, is_wanted, is_a_town))
         signs += (suits == column) + (not name.is_faint)

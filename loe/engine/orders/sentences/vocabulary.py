@@ -17,7 +17,8 @@ IDLE = listed(
     "at no cost, for free, no refund, already paid, prepaid, ( edited ), 👍, 🙂, no charge, sorry my english, "
     "sorry for my english, sorry for bad english, sorry for my bad english, thank you very much, many thanks, "
     "thanks in advance, tia, tyvm, hi, hello, hey, yo, btw, yeah, yep, alright, dear moderator, dear gm, "
-    "sir, for me, as usual, as agreed, as discussed, one-off, one time only, forthwith, straight away, "
+    "sir, for me, as usual, as agreed, as discussed, like gift, like a gift, at last, paid now, one-off, "
+    "one time only, forthwith, straight away, "
     "right now, in this month, in this turn, without delay, with all haste, with all speed, post-haste, promptly, "
     "swiftly, quickly, gladly, proudly, solemnly, patiently, carefully, calmly, grimly, wearily, grudgingly, "
     "graciously, "
@@ -25,6 +26,7 @@ IDLE = listed(
     "paying the difference, pay the difference, which is stored, that is stored, who is stored, pcs, pieces of"
 )
 """Wordings that change no order."""
+IDLE_ENDINGS = _each("please pls plz thanks thx ty lol asap now")
 OPENINGS = listed(
     "i, we, will, shall, is, are, am, be, to, i'll, we'll, i'm, we're, im, ill, let's, lets, let, have, want, "
     "want to, want that, wanna, gonna, going to, would like, i'd like, we'd like, would like that, begin, begins, "
@@ -49,17 +51,17 @@ WHENS = listed(
 
 BEFORE_A_NAME = ARTICLES | _each("of more new additional extra x batch batches points point worth members nos units")
 """What may come between a number and the thing that it counts."""
-SUMS = _each("+ - x * / = : -> @ each per month total cost costs leaves leaving left remaining balance upkeep")
+SUMS = _each("+ - x * / = : -> @ each per month total cost costs leaves leaving left remaining balance upkeep base")
 """What a player's bookkeeping has besides figures and resources."""
 BALANCES = listed(
     "leaves, leaves us, leaves me, that leaves, which leaves, leaving, leaving us, left, left over, remaining, remain, "
     "remains, remainder, balance, bal, new balance, closing balance, balance now, running total, in stock, "
-    "stay behind, upkeep, upkeep saved, saves, saving"
+    "stay behind, upkeep, upkeep saved, saves, which saves, saving"
 )
 """Wordings that make a figure what the order leaves."""
-PRICES = listed("cost, costs, costing, total cost, price, subtotal, debit")
+PRICES = listed("cost, costs, costing, total cost, price, subtotal, debit, difference")
 """Those that make it what the player expects to pay."""
-RATES = listed("each, apiece, per batch, a batch, rate")
+RATES = listed("each, apiece, per batch, a batch, rate, a rate, at a rate")
 ORDINALS = listed("first, second, third, fourth, fifth, sixth, seventh, eighth, ninth, tenth, eleventh, twelfth")
 PHASES = _each("dawn dusk noon midnight morning evening night assault skirmish battle opening siege ambush melee")
 PLACES = _each(
@@ -93,7 +95,7 @@ RETRACTIONS = _each(
     "debating tempted wondering alternatively whichever rumour rumor rumours rumors reportedly apparently allegedly "
     "struck void idea ideas option later soon eventually someday tomorrow future ago yesterday previous previously "
     "earlier already formerly or either reference reminder fyi draft done undo remember "
-    "almost nearly plan wrong"
+    "almost nearly plan wrong youth childhood legend legends"
 )
 """Words that take back an order, put it off or give it to someone else, wherever in its line they stand."""
 UNREAL = _each(
