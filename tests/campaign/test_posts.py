@@ -106,8 +106,8 @@ def test_part_of_a_name_will_do_if_only_one_power_has_it(table):
     ):
         [warning] = [warning for warning in reply["warnings"] if warning["code"] == "short-name"]
         assert "Karsk Hegemony" in warning["message"]
-    assert warned(post(table, "// nothing", "--power", "karsk")) == []
-    assert table.run("pass", "Karsk", "--reason", "Away")["warnings"] == []
+    assert warned(post(table, "No orders", "--power", "karsk")) == []
+    assert codes(table.run("pass", "Karsk", "--reason", "Away")["warnings"]) == ["orders-stand"]
     titled = post(table, "Karsk, Y1 M1\nNo orders")
     assert (list(titled["receipts"]), warned(titled)) == (["Karsk Hegemony"], [])
     assert codes(post(table, "// nothing", "--power", "Hegemony", exits=1)["problems"]) == ["unknown-power"]

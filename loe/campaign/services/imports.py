@@ -133,7 +133,6 @@ def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], r
 def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], reason: str) -> list[Imported]:
     """Change each power to match its file, in all but what only play changes, such as balances."""
     powers = [uow.power(each.header.name, retired_too=True) for each in read]
-    uow.warnings += (warning for each in read for warning in uow.situation.short_name_warnings(each.header.name))
     changes = {}
     confirmed = []
     for each, power in zip(read, powers, strict=True):
@@ -218,6 +217,7 @@ def _by_name(rows: list[RowValues], key: str, columns: list[str]) -> dict[str, d
 
 def _power_to_update(uow: UnitOfWork, header: Header) -> Power | None:
     """The power that the file names, or None if it names none, which its roster reports."""
+    uow.warnings += uow.situation.short_name_warnings(header.name)
     power = uow.world.find(uow.situation.full_name(header.name) or header.name)
     if power or not header.name:
         return power
