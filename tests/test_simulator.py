@@ -100,7 +100,7 @@ def write_a_wrong_seal(monkeypatch):
 
 
 def count_a_sheets_name_in_characters(monkeypatch):
-    for module in ("player_sheets.reader", "write.player_sheets"):
+    for module in ("player_sheets", "write.player_sheets"):
         monkeypatch.setattr(f"loe.workbooks.{module}.cut_title", lambda title, length=31: title[:length].strip("' "))
 
 
