@@ -139,6 +139,8 @@ def test_an_order_is_read_as_players_write_it(line, order):
         "Ember Choir casts Sunfall, 2 each",
         "Ysolde casts Sunfall (3 x 4 Ether)",
         "build 2 Spire Guard at 1 PP each",
+        "trade 5 Geodes to Oshkai for 4 Ether a unit",
+        "build 2 Spire Guard, unit cost 4 PP",
         "give 5 Ether to Oshkai (100 - 50 = 50)",
     ],
 )

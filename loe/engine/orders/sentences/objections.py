@@ -60,6 +60,8 @@ _OBJECTIONS = {
     ),
     "says more of when or how much than is understood": (
         rf"(?<!<number> )(?<!/ )(?<!per ){_any(vocabulary.MEASURES)}|<number> more ",
+        r"<NUMBER> <THING> (?:each|apiece|(?i:(?:a|per) (?:unit|batch))) ",
+        r"(?i:unit (?:price|cost)|per unit) (?:\S+ )?<NUMBER>",
     ),
     "tells what another power does": (
         r"(?:<VERB> [A-Z]+|(?i:to)) (?:us|me) .*<POWER>|<POWER> .*(?:<VERB> [A-Z]+|(?i:to)) (?:us|me) ",
