@@ -11,16 +11,16 @@ from pathlib import Path
 from urllib.parse import quote
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from loe.campaign.queries import past_news
 from loe.campaign.services.links import NoSuchLink
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.web import moderator, player, setup
-from loe.web.moderator.links import OwnLink
-from loe.web.visits import ChosenMonth, LinkState, Site, Visiting, render, root_of, see_other, status_of
+from loe.web import player, setup
+from loe.web.moderator import books, events, imports, links, month
+from loe.web.visits import ChosenMonth, LinkState, Site, render, root_of, see_other, status_of
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -39,7 +39,6 @@ _CONTENT_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/s
 _NOT_FOUND = (
     "there is no such page; if a private link brought you here, copy all of it or ask the moderator for a new one"
 )
-router = APIRouter()
 
 
 def serve(folder: Path, host: str, port: int, announce: Callable[[str, str], None], cores: int) -> None:
@@ -67,10 +66,11 @@ def create_app(folder: Path, cores: int = 1) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.site = Site(folder, cores)
     app.state.links = defaultdict(LinkState)
-    app.state.own_link = OwnLink()
+    app.state.own_link = links.OwnLink()
     app.state.setup = setup.Setup(app.state.site)
-    for pages in (router, setup.router, player.router, moderator.router):
-        app.include_router(pages)
+    for pages in (setup, player, month, events, imports, books, links):
+        app.include_router(pages.router)
+    app.get("/")(public_news)
     for ending, content_type in _CONTENT_TYPES.items():
         mimetypes.add_type(content_type, ending)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -80,24 +80,10 @@ def create_app(folder: Path, cores: int = 1) -> FastAPI:
     return app
 
 
-@router.get("/")
 def public_news(request: Request, month: ChosenMonth) -> Response:
     """The front page, which anyone may read."""
     view = request.app.state.site.campaign.page(past_news, month)
     return render(request, "news.html", view=view, layout="base.html")
-
-
-@router.get("/p/{secret}/news")
-def players_news(visit: Visiting, month: ChosenMonth) -> Response:
-    """The news under a power's link, so that its tabs stay at hand."""
-    return visit.page("news.html", visit.player.news(month), layout="player/base.html")
-
-
-@router.get("/m/{secret}/news")
-def moderators_news(visit: Visiting, month: ChosenMonth) -> Response:
-    """The news under the moderator's link."""
-    view = visit.campaign.page(past_news, month)
-    return visit.page("moderator/news.html", view, layout="moderator/base.html")
 
 
 async def _add_headers(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -120,19 +106,15 @@ def _explain(request: Request, error: Exception) -> Response:
     """The page for an error. A wrong link gets the very answer that an unknown page does."""
     if request.method == "GET" and isinstance(error, HTTPException) and (to := _elsewhere(request, error.status_code)):
         return see_other(to)
-    status: int = HTTPStatus.NOT_FOUND
-    reasons = [Problem("no-such-page", _NOT_FOUND)]
-    headers = None
+    status: int
     if isinstance(error, Refused):
-        status = status_of(error.problems)
-        reasons = list(error.problems)
+        status, reasons = status_of(error.problems), list(error.problems)
     elif isinstance(error, Unreadable):
-        status = HTTPStatus.BAD_REQUEST
-        reasons = [Problem("unreadable", str(error))]
-    elif isinstance(error, HTTPException) and error.status_code != status:
-        status = error.status_code
-        reasons = [Problem("unreadable", error.detail)]
-        headers = error.headers
+        status, reasons = HTTPStatus.BAD_REQUEST, [Problem("unreadable", str(error))]
+    elif isinstance(error, HTTPException) and error.status_code != HTTPStatus.NOT_FOUND:
+        status, reasons = error.status_code, [Problem("unreadable", error.detail)]
+    else:
+        status, reasons = HTTPStatus.NOT_FOUND, [Problem("no-such-page", _NOT_FOUND)]
     response = render(request, "error.html", status, reasons=reasons, back=getattr(request.state, "home", ""))
-    response.headers.update(headers or {})
+    response.headers.update(getattr(error, "headers", None) or {})
     return response

@@ -173,6 +173,12 @@ def results(visit: Visiting, month: ChosenMonth) -> Response:
     return visit.page("player/results.html", view, sentences=sentences)
 
 
+@router.get("/news")
+def news(visit: Visiting, month: ChosenMonth) -> Response:
+    """Show the news under the power's link, so that its tabs stay at hand."""
+    return visit.page("news.html", visit.player.news(month), layout="player/base.html")
+
+
 @router.get("/spell")
 def spell(visit: Visiting) -> Response:
     """Show who can cast a spell, at what price and risk, and by when."""

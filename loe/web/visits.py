@@ -28,6 +28,7 @@ from loe.web.shared.templates import TEMPLATES
 from loe.web.shared.templates import Done as Done
 
 T = TypeVar("T")
+_StoreOrders = Callable[[Sequence[Upload], dict[str, Merge]], Done]
 
 UPLOADS = (30, 300)
 CHANGES = (120, 60)
@@ -103,11 +104,6 @@ class PostedForm(NamedTuple):
         """Whether a box was ticked, or a field filled in."""
         return bool(self.text(name))
 
-    def in_own_terms(self, problem: Problem) -> Problem:
-        """The problem without the name of its column, unless that is in a file or is a field of this form."""
-        is_shown = problem.file or problem.column.casefold() in map(str.casefold, self.fields)
-        return problem if is_shown else replace(problem, column="")
-
     @property
     def page(self) -> str:
         """The page that the form was on."""
@@ -175,8 +171,7 @@ class Visit:
     def __init__(self, request: Request, secret: str) -> None:
         self.request = request
         self.secret = secret
-        self.site: Site = request.app.state.site
-        self.campaign: Campaign = self.site.campaign
+        self.campaign: Campaign = request.app.state.site.campaign
         self.holder = self.campaign.link_holder(secret)
         path = path_of(self.holder, secret)
         if not request.scope["path"].startswith(path):
@@ -221,19 +216,16 @@ class Visit:
             done = self._once(form, act)
         except Refused as refusal:
             return self.refuse(form, refusal.problems, back)
-        return self._lead_with(Banner(done=done), form.page if then is None else then, anchor=done.anchor)
+        return self._lead_with(Banner(done=done), form.page if then is None else then)
 
     def refuse(self, form: PostedForm, problems: Sequence[Problem], back: str = "") -> Response:
         """Show the form again, with all that was typed and what is wrong with it."""
-        notice = Banner(problems=[form.in_own_terms(problem) for problem in problems], typed=form.fields)
-        return self._lead_with(notice, back or form.page)
+        names = {name.casefold() for name in form.fields}
+        # A column is named only if it is in a file, or is a field of this form.
+        own = [each if each.file or each.column.casefold() in names else replace(each, column="") for each in problems]
+        return self._lead_with(Banner(problems=own, typed=form.fields), back or form.page)
 
-    def send_orders(
-        self,
-        form: PostedForm,
-        files: Callable[[], Sequence[Upload]],
-        act: Callable[[Sequence[Upload], dict[str, Merge]], Done],
-    ) -> Response:
+    def send_orders(self, form: PostedForm, files: Callable[[], Sequence[Upload]], act: _StoreOrders) -> Response:
         """Act on files of orders. If the sender must choose, they are held while the form's page asks."""
         try:
             sent = self.link.files(form.text("held")) if form.has("held") else files()
@@ -259,9 +251,9 @@ class Visit:
             self.link.latest = None if form.files else (path, form, done)
             return done
 
-    def _lead_with(self, notice: Banner, page: str, anchor: str = "") -> Response:
-        query = f"{'&' if '?' in page else '?'}done={self.link.keep(notice)}"
-        return self.lead_to(page + query + (f"#{anchor}" if anchor else ""))
+    def _lead_with(self, notice: Banner, page: str) -> Response:
+        anchor = f"#{notice.done.anchor}" if notice.done and notice.done.anchor else ""
+        return self.lead_to(f"{page}{'&' if '?' in page else '?'}done={self.link.keep(notice)}{anchor}")
 
 
 Visiting = Annotated[Visit, Depends(Visit)]
@@ -299,12 +291,22 @@ PostedBackup = Annotated[PostedForm, Depends(_posted(guards.BACKUP))]
 class ModeratorRouter(APIRouter):
     """Routes under the moderator's link."""
 
+    def __init__(self) -> None:
+        super().__init__(prefix="/m/{secret}")
+
     def show(self, path: str, template: str, query: Callable[..., object], **context: object) -> None:
         """Add a page that shows the answer to one query."""
 
         @self.get(path)
         def route(visit: Visiting) -> Response:
             return visit.page(template, visit.campaign.page(query), **context)
+
+    def offer(self, path: str, make: Callable[[Campaign], Upload]) -> None:
+        """Add a file to download."""
+
+        @self.get(path)
+        def route(visit: Visiting) -> Response:
+            return download(make(visit.campaign))
 
     def command(self, path: str, method: Callable[..., Outcome[Any]], *fields: str, says: str, **named: str) -> None:
         """Add a form that calls a method of `Campaign`, with the text of those fields as its arguments."""

@@ -1,6 +1,6 @@
 """The check page's own pages and forms. Its addresses are the part after the #, as in `/order?row=3`."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -61,10 +61,11 @@ class OwnWorkbook:
         rows = [replace(order.row, number=number) for order, number in placed]
         return NamedFile(self.file.name, sheet.rewritten(rows, origins))
 
-    def as_post(self, submission: Submission, refused: Container[int]) -> OrdersPost:
+    def as_post(self, listed: ShownList) -> OrdersPost:
         """The list as sentences to post. Refused orders are left out, since a sentence of one might run."""
-        reader = self.opened.listed(submission).sentences
-        rows = [order.row for order in self._writable(submission) if order.number not in refused]
+        reader = self.opened.listed(listed.submission).sentences
+        refused = {result.number for result in listed.refused}
+        rows = [order.row for order in self._writable(listed.submission) if order.number not in refused]
         sentences = tuple(sentence(cells, reader) for cells in respelled(rows))
         power, turn = self.power_view.power, self.power_view.situation.turn
         return OrdersPost(power.name, turn, sentences, replaces_standing=bool(power.standing))
@@ -232,8 +233,7 @@ class BrowserApi:
             raise Refused(Problem("unreadable", "no file was chosen; choose the workbook that has the dice"))
         earlier = form.files.get("earlier", ())
         verified = player.verify(file, *earlier)
-        if verified.problems:
-            raise Refused(*verified.problems)
+        refuse_if(verified.problems)
         result = {"verification": verified, "is_promised": bool(earlier)}
         return NextPage("/dice", Done(f"Checked the dice in {file.name}.", verified.warnings, result=result))
 
@@ -305,13 +305,8 @@ class BrowserApi:
             case "/budget":
                 return "check/budget.html", {}
             case "/send":
-                return "check/send.html", _post_to_send(now)
+                try:
+                    return "check/send.html", {"post": now.workbook.as_post(now.listed), "hindrances": ()}
+                except Refused as refusal:
+                    return "check/send.html", {"post": None, "hindrances": refusal.problems}
         return "check/orders.html", {}
-
-
-def _post_to_send(now: CheckedList) -> dict[str, object]:
-    refused = {result.number for result in now.listed.refused}
-    try:
-        return {"post": now.workbook.as_post(now.listed.submission, refused), "hindrances": ()}
-    except Refused as refusal:
-        return {"post": None, "hindrances": refusal.problems}

@@ -15,6 +15,7 @@ router = ModeratorRouter()
 router.show("/exports", "moderator/exports.html", queries.power_names)
 router.show("/audit", "moderator/audit.html", queries.world)
 router.show("/backups", "moderator/backups.html", queries.world)
+router.offer("/backup", lambda campaign: campaign.downloads.written_by(campaign.backup))
 
 
 @router.get("/budgets")
@@ -58,12 +59,6 @@ def audit(campaign: Campaign, form: PostedForm) -> Done:
     return Done(sound, found.warnings, result=compared)
 
 
-@router.get("/backup")
-def backup(visit: Visiting) -> Response:
-    """Download a backup."""
-    return download(visit.campaign.downloads.written_by(visit.campaign.backup))
-
-
 @router.post("/backups")
 def try_backup(visit: Visiting, form: PostedBackup) -> Response:
     """Hold a backup, and say what restoring it would do."""
@@ -82,7 +77,7 @@ def restore(request: Request, secret: str, form: PostedRenewal) -> Response:
 
     def act(visit: Visit) -> Done:
         backup = visit.link.files(form.text("held"))[0]
-        warnings = visit.site.restore(backup, replace=True, keep_dice=form.has("keep_dice"))
+        warnings = request.app.state.site.restore(backup, replace=True, keep_dice=form.has("keep_dice"))
         visit.link.held.clear()
         return Done("The backup is restored. The campaign that was here is kept in its backups folder.", warnings)
 

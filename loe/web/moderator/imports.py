@@ -1,10 +1,10 @@
 """What the game is played with: importing powers, the catalogue and result tables, and the house rules."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
-from fastapi import Query, Response
+from fastapi import Response
 
 from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome, Upload
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 router = ModeratorRouter()
 router.show("/catalogue", "moderator/catalogue.html", lambda uow: uow.world.catalogue)
+router.offer("/catalogue-sheet", lambda campaign: campaign.downloads.catalogue())
+router.offer("/template", lambda campaign: campaign.downloads.template())
 
 _OURS = {sheet.name: [column.name for column in sheet.columns if not column.shown] for sheet in POWER_SHEETS}
 _MOST_MENDED = 200_000
@@ -54,17 +56,11 @@ class PendingImport(NamedTuple):
 
 
 @router.get("/powers")
-def powers(
-    visit: Visiting,
-    draft: str = "",
-    update: str = "",
-    power: str = "",
-    reason: str = "",
-    maps: Annotated[list[str] | None, Query(alias="map")] = None,
-) -> Response:
+def powers(visit: Visiting, draft: str = "", update: str = "", power: str = "", reason: str = "") -> Response:
     """Show the powers, or the preview of a pending import."""
     if files := visit.link.held.get(draft):
-        return _preview(visit, PendingImport(draft, files, bool(update), power, lines_of(*maps or ()), reason))
+        maps = lines_of(*visit.request.query_params.getlist("map"))
+        return _preview(visit, PendingImport(draft, files, bool(update), power, maps, reason))
     if draft:
         visit.problems = [GONE]
     return visit.page("moderator/powers.html", visit.campaign.page(queries.world))
@@ -134,23 +130,11 @@ def import_powers(visit: Visiting, form: PostedInBulk) -> Response:
     return visit.change(form, act, "/powers" if draft.update else "/links", back=draft.address if held else "/powers")
 
 
-@router.get("/template")
-def template(visit: Visiting) -> Response:
-    """Download the blank workbook."""
-    return download(visit.campaign.downloads.template())
-
-
 @router.get("/workbook")
 def workbook(visit: Visiting, power: str = "") -> Response:
     """That power's workbook or, with no name, the moderator's."""
     downloads = visit.campaign.downloads
     return download(downloads.power_workbook(power) if power else downloads.moderator_workbook())
-
-
-@router.get("/catalogue-sheet")
-def catalogue_sheet(visit: Visiting) -> Response:
-    """Download the catalogue."""
-    return download(visit.campaign.downloads.catalogue())
 
 
 @router.change("/catalogue")

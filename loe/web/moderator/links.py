@@ -13,17 +13,7 @@ from fastapi import Depends, Request, Response
 from loe.campaign import Campaign
 from loe.campaign.services.links import MODERATOR, power_links
 from loe.web import guards
-from loe.web.visits import (
-    Banner,
-    Done,
-    LinkState,
-    ModeratorRouter,
-    PostedForm,
-    Visit,
-    read_form,
-    root_of,
-    see_other,
-)
+from loe.web.visits import Banner, Done, LinkState, ModeratorRouter, PostedForm, Visit, read_form, root_of, see_other
 
 router = ModeratorRouter()
 router.show("/links", "moderator/links.html", power_links)

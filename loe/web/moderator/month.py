@@ -36,12 +36,12 @@ from loe.web.visits import (
     PostedForm,
     PostedInBulk,
     Visiting,
-    download,
     lines_of,
     told,
 )
 
 router = ModeratorRouter()
+router.offer("/workbooks", lambda campaign: campaign.downloads.workbooks())
 router.command("/deadline", Campaign.set_deadline, "deadline", says="The deadline is set.")
 router.command("/withdraw-deadline", Campaign.withdraw_deadline, says="There is no deadline now.")
 router.command("/announce", Campaign.announce, "news", says="It will be in the news when the month is run.")
@@ -127,17 +127,10 @@ class RulingFields(NamedTuple):
 
     def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
         """Store the fields as the answer to that question."""
-        if not (self.answer or self.price or self.delivery):
+        answer, reason, price, castings, delivery = self
+        if not (answer or price or delivery):
             raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
-        return campaign.rule(
-            question,
-            self.answer,
-            self.reason,
-            price=self.price,
-            count=self.castings,
-            delivery=self.delivery,
-            prefilled=True,
-        )
+        return campaign.rule(question, answer, reason, price=price, count=castings, delivery=delivery, prefilled=True)
 
 
 def ruling_fields(question: Question) -> RulingFields:
@@ -159,9 +152,8 @@ def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
     for name, question in form.fields.items():
         if name.startswith("question"):
             ending = name.removeprefix("question")
-            entry = RulingFields(
-                *(form.text(field + ending) for field in ("answer", "reason", "price", "count", "delivery"))
-            )
+            fields = ("answer", "reason", "price", "count", "delivery")
+            entry = RulingFields(*(form.text(field + ending) for field in fields))
             if entry.version != form.text(f"shown{ending}"):
                 yield question, entry
 
@@ -243,6 +235,13 @@ def _triage(month: Month, power: str) -> tuple[dict[str, int], Report | None]:
     return {name: counts[name] for name in names}, replace(report, results=results)
 
 
+@router.get("/news")
+def news(visit: Visiting, month: ChosenMonth) -> Response:
+    """Show the news under the moderator's link."""
+    view = visit.campaign.page(queries.past_news, month)
+    return visit.page("moderator/news.html", view, layout="moderator/base.html")
+
+
 @router.get("/undo")
 def confirm_undo(visit: Visiting, month: ChosenMonth) -> Response:
     """Say what an undo would do. The address names the open month, so that Back never offers a second one."""
@@ -257,9 +256,3 @@ def undo(campaign: Campaign, form: PostedForm) -> Done:
     """Undo the last month."""
     outcome = campaign.undo(form.text("reason"), discard_later=form.has("discard_later"))
     return told(f"{outcome.value} is undone, and open again.", outcome)
-
-
-@router.get("/workbooks")
-def workbooks(visit: Visiting) -> Response:
-    """Download everybody's workbooks."""
-    return download(visit.campaign.downloads.workbooks())
