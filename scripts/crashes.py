@@ -37,8 +37,7 @@ from sqlalchemy import Engine, event
 from loe.campaign import Campaign
 from loe.campaign.workers import JOBS_PER_CORE
 from loe.cli import main as loe
-from loe.ledger.database import DATABASE, Database, migrate
-from loe.ledger.schema import GENESIS, entry_hash
+from loe.ledger.database import DATABASE, GENESIS, Database, entry_hash, migrate
 from scripts.generator import Size, power_file, send_orders
 
 SCENARIOS = ("init", "import", "turn", "turn-with-workers", "undo", "migration", "backup", "restore")

@@ -16,12 +16,11 @@ from loe.campaign.publication import WRITER, Progress, Published, moderator_data
 from loe.campaign.queries import UNPUBLISHED, CampaignReader, Outcome
 from loe.campaign.services import turn as open_month
 from loe.campaign.services.battles import BattleCommand, fighting_now
-from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, decide
+from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, apply_workbook, decide
 from loe.campaign.services.events import withdraw_event
 from loe.campaign.services.house_rules import changed_rules, save_rules
 from loe.campaign.services.intake import File, Upload, open_files, parse_argument, parse_past_turn
 from loe.campaign.services.links import Links, issue, renew
-from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.services.receipts import Receipt, receipts, shown_list
 from loe.campaign.services.submissions import edit_orders, take_orders

@@ -17,9 +17,8 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World
 from loe.ledger.archive import Archive
-from loe.ledger.database import DATABASE, Database, damaged, migrate, revision_of
+from loe.ledger.database import DATABASE, REVISION, Database, damaged, migrate, revision_of
 from loe.ledger.journal import Journal
-from loe.ledger.schema import REVISION
 from loe.modules.dice import commitment
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut

@@ -19,8 +19,7 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import World
 from loe.engine.old_formats import read_stored, with_lists
 from loe.formats.styled import StyledSheet
-from loe.ledger.database import damaged, newer_version
-from loe.ledger.schema import digest_of, documents
+from loe.ledger.database import damaged, digest_of, documents, newer_version
 from loe.reports.data import OwnWork
 from loe.rules.problems import Refused
 from loe.rules.rows import Row

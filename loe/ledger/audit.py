@@ -11,9 +11,8 @@ from sqlalchemy import Connection, select
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World
 from loe.ledger.archive import Archive
-from loe.ledger.database import tuples
+from loe.ledger.database import GENESIS, digest_of, documents, entries, entry_hash, postings, tuples
 from loe.ledger.journal import Journal, Seal
-from loe.ledger.schema import GENESIS, digest_of, documents, entries, entry_hash, postings
 from loe.modules.dice import commitment
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number, from_units

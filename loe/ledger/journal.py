@@ -14,8 +14,7 @@ from sqlalchemy.dialects import sqlite
 from loe.engine.model.codec import decode, encode
 from loe.engine.model.records import Entry, EntryKind, Line, Source
 from loe.engine.old_formats import with_facts
-from loe.ledger.database import damaged, tuples
-from loe.ledger.schema import ENCODING, GENESIS, campaign, entries, entry_hash, postings
+from loe.ledger.database import ENCODING, GENESIS, campaign, damaged, entries, entry_hash, postings, tuples
 from loe.rules.amounts import total
 from loe.rules.numbers import from_units, to_units
 from loe.rules.quote import Account, Posting, PriceInputs

@@ -16,7 +16,7 @@ from loe.engine.acts import Turn
 from loe.engine.model.records import EntryKind
 from loe.engine.model.world import GameConfig
 from loe.ledger.audit import MOST_FAULTS, Findings
-from loe.ledger.schema import GENESIS, entries, entry_hash
+from loe.ledger.database import GENESIS, entries, entry_hash
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting
 from tests.support.messages import mentions

@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 
 from loe.campaign.folder import Folder
 from loe.engine.model.codec import FORMAT, encode
-from loe.ledger.schema import REVISION, metadata
+from loe.ledger.database import REVISION, metadata
 from loe.shipped import shipped
 from scripts.crashes import as_first_released
 from scripts.forms import workbook

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from loe.ledger.schema import GENESIS, entry_hash
+from loe.ledger.database import GENESIS, entry_hash
 
 
 def rewrite_history(game, memo, factor):

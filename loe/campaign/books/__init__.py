@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.exports import export_budgets, export_ledger, posting_frame
-from loe.campaign.books.geodes import GeodeTrail, geode_trail
-from loe.campaign.books.statements import Budgets, budgets_of, statement
+from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, geode_trail, statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files, publish, workbook_data
 from loe.campaign.services.intake import File, load

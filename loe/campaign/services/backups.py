@@ -19,9 +19,8 @@ from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
 from loe.ledger.audit import audit_books
-from loe.ledger.database import DATABASE, Database, revision_of
+from loe.ledger.database import DATABASE, REVISION, Database, revision_of
 from loe.ledger.journal import Seal
-from loe.ledger.schema import REVISION
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
 

@@ -11,7 +11,7 @@ from loe.campaign.workers import Workers
 from loe.engine.acts import KeepOwnWork, Remember
 from loe.engine.model.power import Power
 from loe.formats.file_types import SheetsWanted, parse_ahead
-from loe.ledger.schema import digest_of
+from loe.ledger.database import digest_of
 from loe.reports.data import OwnWork, Stamp
 from loe.rules import limits
 from loe.rules.calendar import last_run_turn, show_turn

@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, select
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
-from loe.ledger.schema import links
+from loe.ledger.database import links
 from loe.rules.text import name_key
 
 MODERATOR = 0

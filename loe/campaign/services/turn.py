@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from loe.campaign.services.decisions import apply_workbook
 from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
 from loe.campaign.services.intake import File, collecting, open_files
-from loe.campaign.services.moderator_workbook import apply_workbook
 from loe.campaign.services.submissions import take_orders
 from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loe.campaign import Campaign
-from loe.campaign.books.journals import Beancount, Leg, account_part
+from loe.campaign.books.exports import Beancount, Leg, account_part
 from loe.engine.model.records import Entry, Line
 from loe.rules.text import tidy
 from tests.support.office import convert, needs
