@@ -9,7 +9,7 @@ from loe.cli.terminal import pick
 from loe.engine.acts import Settle
 from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast
-from loe.engine.phases import plan, resolution
+from loe.engine.phases import opening, resolution
 from loe.modules.dice import SecretDice
 from scripts.simulator.chance import Chance
 from scripts.simulator.laws import LAWS
@@ -151,8 +151,8 @@ def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
 
 
 def charge_upkeep_twice(monkeypatch):
-    post = plan._post_budget
-    monkeypatch.setattr(plan, "_post_budget", lambda *given, **named: [post(*given, **named) for _ in range(2)])
+    post = opening._post_budget
+    monkeypatch.setattr(opening, "_post_budget", lambda *given, **named: [post(*given, **named) for _ in range(2)])
 
 
 def forget_the_calendar(monkeypatch):
@@ -165,7 +165,7 @@ def forget_the_area(monkeypatch):
 
 
 def forget_the_income_of_assets(monkeypatch):
-    monkeypatch.setattr(plan, "post_assets", lambda *arguments: None)
+    monkeypatch.setattr(opening, "post_assets", lambda *arguments: None)
 
 
 def forget_the_cost_factors(monkeypatch):

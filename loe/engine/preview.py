@@ -1,19 +1,17 @@
-"""One power's months played with no other in sight: a player's check, the forecast, and the trial of a casting."""
+"""One power's months played with no other power in sight: a player's check, and the forecast."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major, names
-from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
+from loe.engine.model.castings import names
+from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.parcels import contents
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Answer, Question, Ruling
-from loe.engine.model.records import Entry, Log, NoticeKind, Release, Report, Result
+from loe.engine.model.questions import Question
+from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
@@ -21,11 +19,7 @@ from loe.engine.phases.closing import close_month, file_report, take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
 from loe.modules.attached import find_module
-from loe.modules.risk import Risk
-from loe.rules import limits
-from loe.rules.calendar import first_week, show_turn, turn_of
-from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account, Quote
+from loe.rules.calendar import show_turn, turn_of
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 
@@ -121,134 +115,3 @@ def _where_typed(month: MonthPreview) -> Iterator[Row]:
     for row in month.power.standing:
         typed = next(result.row for result in results if result.again == row.cells)
         yield replace(row, number=typed.number, file=typed.file, sheet=typed.sheet, letters=typed.letters)
-
-
-_AMPLE = Decimal(limits.AMOUNT // 2)
-_MOST_TRIES = 3
-"""As it stands, with its faults waived, and with its questions answered."""
-
-
-class Trial(Struct, frozen=True):
-    """An order as one more row of the month `turn`. Its `result` may be a refusal; it is priced all the same.
-
-    The quote's problems are the limits that it breaks, not counting the balance or a mage who is busy.
-    """
-
-    turn: int
-    result: Result
-    quote: Quote
-    warnings: tuple[Problem, ...]
-    mage: Mage
-    """Whoever does its first casting, with the free classes of the power's assets added to her own."""
-    castings: tuple[Casting, ...]
-
-    @property
-    def ready(self) -> int:
-        """The week in which its last casting is ready."""
-        return max(casting.ready for casting in self.castings)
-
-
-class _PlannedMonth(NamedTuple):
-    situation: Situation
-    booked: Power
-    """With the month's orders given, before its closing."""
-    closed: MonthPreview
-
-
-class TrialBench:
-    """A power's orders, played ahead as far as the trials on it need. A `unit` is lent to the power for each trial."""
-
-    def __init__(self, power: Power, situation: Situation, orders: Submission, unit: Unit | None = None) -> None:
-        self._now = situation.turn
-        self._unit = unit
-        self._months = [_planned(power, situation, orders)]
-
-    def trial(self, cells: dict[str, str], turn: int | None = None) -> Trial:
-        """Try an order below those of that month, by default the open one. It is refused if it cannot be priced."""
-        situation, booked, _ = self._month(self._now if turn is None else turn)
-        first, last, tried = self._run(cells, situation, booked)
-        castings = tuple(tried.trace.begun)
-        starts = min(casting.starts for casting in castings)
-        passing = ("cannot-afford", "mage-busy") if starts > first_week(situation.turn) else ("cannot-afford",)
-        charges = (posting for entry in tried.unposted for posting in entry.postings)
-        quote = Quote(
-            charges=tuple(charge for charge in charges if charge.account is not Account.HOLDINGS),
-            working=last.working,
-            weeks=max(casting.ready for casting in castings) - starts,
-            problems=tuple(problem for problem in first.problems if problem.code not in passing),
-        )
-        warnings = [warning for warning in last.warnings if warning.code != "waived"]
-        warnings += [Problem("needs-ruling", asked.facts) for asked in last.questions if asked.topic != "refusal"]
-        warnings += [problem for problem in first.problems if problem.code in passing[1:]]
-        mage = booked.mages[name_key(castings[0].mage)]
-        free_aoe = booked.benefits(situation.catalogue).free_aoe_at(mage.place, mage.free_aoe).value
-        return Trial(situation.turn, first, quote, tuple(warnings), replace(mage, free_aoe=free_aoe), castings)
-
-    def first_free(self, cells: dict[str, str], turns: Iterable[int], by: int | None = None) -> Trial | None:
-        """Try those months until the order starts in one, is ready `by` then, and is in no later order's way."""
-        for turn in turns:
-            trial = self.trial(cells, turn)
-            is_able = all(problem.code == "cannot-afford" for problem in trial.result.problems)
-            if is_able and (by is None or turn_of(trial.ready) <= by) and not self._is_in_the_way(trial):
-                return trial
-        return None
-
-    def risk(self, trial: Trial, places: Mapping[str, Place]) -> Risk | None:
-        """The odds of the trial's first casting, where its mage is, after the releases of its month."""
-        if not trial.mage.module:
-            return None
-        situation, booked, _ = self._month(trial.turn)
-        power = booked.copy()
-        casting = replace(trial.castings[0], place=trial.castings[0].place or trial.mage.place)
-        major = counts_as_major(casting, situation.rules)
-        power.log.results.append(replace(trial.result, id="trial"))
-        power.log.releases.append(Release(casting, week=casting.ready, major=major, order="trial"))
-        resolve_releases(World(trial.turn, powers={power.id: power}, places=dict(places)), GameConfig(situation.rules))
-        return power.log.releases[-1].risk
-
-    def _month(self, turn: int) -> _PlannedMonth:
-        while len(self._months) <= turn - self._now:
-            situation, _, closed = self._months[-1]
-            self._months.append(_planned(closed.power, situation.in_month(situation.turn + 1), Submission()))
-        return self._months[turn - self._now]
-
-    def _run(self, cells: dict[str, str], situation: Situation, booked: Power) -> tuple[Result, Result, Power]:
-        """Return the order's result as things stand, and its result and power once it is afforded and allowed."""
-        rulings: dict[str, Ruling] = {}
-        results: list[Result] = []
-        for _ in range(_MOST_TRIES):
-            log = Log(opened=True, risked=dict(booked.log.risked))
-            tried = replace(booked.copy(), standing=[], deferred=[], proposals=[], unposted=[], log=log)
-            if results:
-                tried.balances = dict.fromkeys(tried.balances, _AMPLE)
-            if self._unit:
-                tried.put(self._unit)
-            plan(tried, Submission.of([Row(cells)]), replace(situation, rulings=rulings))
-            results.append(tried.log.results[-1])
-            if results[-1].accepted:
-                return results[0], results[-1], tried
-            for question in results[-1].questions:
-                rulings[question.id] = Ruling(Answer.WAIVE if question.topic == "refusal" else Answer.APPROVE, "")
-        raise Refused(*results[0].problems)
-
-    def _is_in_the_way(self, trial: Trial) -> bool:
-        """Whether a later month would accept fewer of the held and repeating orders, with its mages at this work."""
-        situation, _, closed = self._month(trial.turn)
-        if not (closed.power.standing and situation.rules.one_preparation_at_a_time):
-            return False
-        power = closed.power.copy()
-        for casting in trial.castings:
-            mage = power.mages[name_key(casting.mage)]
-            power.put(replace(mage, busy_until=max(mage.busy_until, casting.ready)))
-        later = months_after(replace(closed, power=power), situation, turn_of(trial.ready))
-        return any(_accepted(month) < _accepted(self._month(month.report.turn).closed) for month in later)
-
-
-def _planned(power: Power, situation: Situation, orders: Submission) -> _PlannedMonth:
-    booked = power.copy()
-    plan(booked, orders, situation)
-    return _PlannedMonth(situation, booked, preview_month(power, orders, situation, None))
-
-
-def _accepted(month: MonthPreview) -> int:
-    return sum(result.accepted for result in month.report.results)

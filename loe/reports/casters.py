@@ -17,7 +17,7 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.order import read_order
-from loe.engine.preview import Trial, TrialBench
+from loe.engine.trial import Trial, TrialBench
 from loe.modules.attached import describe_limits, find_module, odds
 from loe.modules.dice import percent
 from loe.modules.protocol import Scene

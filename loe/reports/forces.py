@@ -18,7 +18,7 @@ from loe.engine.model.records import Fate, Report, Result, Status
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored_castings import check_user
-from loe.engine.phases.plan import open_month
+from loe.engine.phases.opening import open_month
 from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportTable, Section, list_section
 from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total

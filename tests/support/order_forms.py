@@ -13,7 +13,8 @@ from loe.engine.model.power import Power, Spell
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.orders.queue import read_orders, run_order
-from loe.engine.phases.plan import open_month, plan
+from loe.engine.phases.opening import open_month
+from loe.engine.phases.plan import plan
 from loe.engine.preview import preview_month
 from loe.reports.data import PowerView, Stamp, WorkbookData
 from loe.rules import limits

@@ -1,29 +1,21 @@
-"""Numbered batches, the enchantments that they carry, and the builds that add to them."""
+"""Numbered batches, and the enchantments that they carry."""
 
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from decimal import Decimal
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from loe.engine.model.castings import remove
-from loe.engine.model.holdings import ONE, Batch, Build, Casting, Unit
+from loe.engine.model.holdings import ONE, Batch, Casting, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.records import EntryKind, Source, SourceKind
-from loe.engine.model.situation import Situation
 from loe.rules import limits
-from loe.rules.amounts import PP, ZERO
-from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_end
 from loe.rules.enchantments import MOST_PER_BATCH
-from loe.rules.house import HouseRules
-from loe.rules.numbers import format_number, parse_positive, round_up
+from loe.rules.numbers import format_number, parse_positive
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.text import name_key, plural
-from loe.rules.units import upkeep_per_batch
 
 NUMBERED = re.compile(r"#|\bbatch(?:es)?\b|\bno\.")
 _COUNTED = re.compile(r"[\d.,/ -]+batch")
@@ -181,59 +173,3 @@ def has_room(power: Power, casting: Casting) -> bool:
     """Whether the enchantment's batch is still there, and could carry it."""
     unit = power.units[name_key(casting.unit)]
     return casting.batch in unit.batches and loads(power, unit)[casting.batch] + casting.capabilities <= MOST_PER_BATCH
-
-
-def pay_instalments(power: Power, situation: Situation) -> None:
-    """Pay what builds still owe, oldest first, as far as the allowance and the PP balance go."""
-    for position, build in enumerate(power.builds):
-        if not (paid := min(build.owed, payable(power, situation.rules))):
-            continue
-        left = build.owed - paid
-        power.pay(
-            situation.turn,
-            instalment(paid, situation.rules),
-            memo=f"instalment on {count_batches(build.batches)} of {build.unit}",
-            cause=build.cause,
-            working=f"{format_number(build.owed)} PP owed − {format_number(paid)} = {format_number(left)} still owed",
-            order=build.origin,
-            kind=EntryKind.INSTALMENT,
-            inputs=PriceInputs(build.batches),
-        )
-        power.log.allowance_used += paid
-        power.builds[position] = replace(build, owed=left)
-
-
-def payable(power: Power, rules: HouseRules) -> Decimal:
-    """Return the largest instalment that the power can pay now."""
-    if not rules.artificing_draws_pp:
-        return power.allowance_left
-    return max(ZERO, min(power.allowance_left, power.balance(PP)))
-
-
-def instalment(amount: Decimal, rules: HouseRules) -> list[Posting]:
-    """Return an instalment's charge. By house rule it may use up only the allowance, and no PP."""
-    return [Posting(Account.ARTIFICING, PP, amount)] if rules.artificing_draws_pp else []
-
-
-def deliver_build(power: Power, situation: Situation, build: Build) -> None:
-    """Add the batches to their unit. By house rule they pay upkeep for the rest of the year, counting this month."""
-    unit = power.units[name_key(build.unit)]
-    power.put(with_batches(unit, build.batches, build.origin, build.place))
-    if not situation.rules.upkeep_on_arrival or situation.rules.unit_upkeep != "yearly":
-        return
-    months = year_end(situation.turn) - situation.turn + 1
-    yearly = upkeep_per_batch(unit.design)
-    charged = {name: figure for name, figure in yearly.items() if power.is_charged_in(name)}
-    share = build.batches * Fraction(months, MONTHS_PER_YEAR)
-    rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in charged.items())
-    power.pay(
-        situation.turn,
-        [Posting(Account.UPKEEP, name, round_up(figure * share)) for name, figure in charged.items()],
-        memo=f"first year's upkeep of {build.unit}",
-        cause=f"{show_turn(situation.turn)}, Units sheet",
-        working=f"{count_batches(build.batches)} × ({rates}) × {months}/{MONTHS_PER_YEAR}",
-        order=build.origin,
-        kind=EntryKind.ARRIVAL_UPKEEP,
-        source=Source(SourceKind.UNIT, build.unit),
-        inputs=PriceInputs(build.batches),
-    )

@@ -16,7 +16,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, ListChanges, ListedOrder, Submission
 from loe.engine.orders.actions import action_named, summarise
-from loe.engine.orders.actions.build import ALLOT
+from loe.engine.orders.actions.allot import ALLOT
 from loe.engine.orders.identity import Meaning, OrderMatcher, pair_off, paired
 from loe.engine.orders.queue import line_up
 from loe.engine.orders.sentences import SentenceReader, sentence

@@ -15,7 +15,8 @@ from loe.engine.orders.actions import find_action, summarise
 from loe.engine.orders.columns import MONTHLY
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.gate import ask
-from loe.engine.orders.identity import FullNames, OrderMatcher, PlaceNames
+from loe.engine.orders.identity import OrderMatcher
+from loe.engine.orders.names import FullNames, PlaceNames
 from loe.engine.orders.order import COLUMNS, read_order
 from loe.rules.calendar import show_turn
 from loe.rules.rows import Cells, Row

@@ -17,7 +17,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
-from loe.engine.phases.plan import charge_unit_upkeep
+from loe.engine.phases.opening import charge_unit_upkeep
 from loe.modules.attached import recovered
 from loe.rules.amounts import DRAFT, INDUSTRY, PP, WEALTH, ZERO, show_amounts
 from loe.rules.calendar import first_week, show_turn, year_end, year_start

@@ -21,7 +21,8 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.queue import line_up
-from loe.engine.phases.plan import open_month, plan
+from loe.engine.phases.opening import open_month
+from loe.engine.phases.plan import plan
 from loe.reports.forecast import Forecast, order_key
 from loe.rules.amounts import PP, ZERO, Amounts, total
 from loe.rules.calendar import year_end

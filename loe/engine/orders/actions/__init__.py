@@ -1,16 +1,25 @@
-"""Every order that a player can give. A new action needs only its definition and its place in this list."""
+"""Every order that a player can give. A new action is one new file and its place in this list."""
 
 from collections.abc import Mapping
 
 from loe.engine.orders.action import Action
-from loe.engine.orders.actions.build import ALLOT, ARTIFICE, BUILD, DISBAND
+from loe.engine.orders.actions.activate import ACTIVATE
+from loe.engine.orders.actions.allot import ALLOT
+from loe.engine.orders.actions.artifice import ARTIFICE
+from loe.engine.orders.actions.build import BUILD
 from loe.engine.orders.actions.buy import BUY
-from loe.engine.orders.actions.cast import CAST, PREPARE, SUMMON
+from loe.engine.orders.actions.cast import CAST, PREPARE
+from loe.engine.orders.actions.charge import CHARGE
 from loe.engine.orders.actions.counter import COUNTER
+from loe.engine.orders.actions.disband import DISBAND
+from loe.engine.orders.actions.dispel import DISPEL
 from loe.engine.orders.actions.enchant import ENCHANT
-from loe.engine.orders.actions.give import GIVE, SPEND, TRADE
+from loe.engine.orders.actions.give import GIVE
 from loe.engine.orders.actions.move import MOVE
-from loe.engine.orders.actions.use import ACTIVATE, CHARGE, DISPEL, USE
+from loe.engine.orders.actions.spend import SPEND
+from loe.engine.orders.actions.summon import SUMMON
+from loe.engine.orders.actions.trade import TRADE
+from loe.engine.orders.actions.use import USE
 from loe.engine.orders.order import describe
 from loe.rules.problems import Unreadable
 from loe.rules.text import plain_key, unknown

@@ -1,39 +1,24 @@
-"""The orders that begin spells and summonings: `cast`, `prepare` (`cast` with the option store) and `summon`."""
+"""`cast`, and `prepare`, which is `cast` with the option store."""
 
 from collections import Counter
 from functools import partial
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major, lose_mages, names
-from loe.engine.model.holdings import ONE, Casting, Form, Mage, State, Unit
-from loe.engine.model.questions import Answer
+from loe.engine.model.castings import counts_as_major
+from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
-from loe.engine.orders.context import Halt, OrderContext
-from loe.engine.orders.estimate import (
-    CASTS,
-    CLASS_TOO_HIGH,
-    LACKS_MAGIC,
-    MAGE_IS_BUSY,
-    MAGE_IS_GONE,
-    PART_CASTING,
-    TOO_MANY_CASTINGS,
-    Estimate,
-    FormCheck,
-)
-from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price
+from loe.engine.orders.context import OrderContext
+from loe.engine.orders.estimate import CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS
+from loe.engine.orders.gate import accept, check_room_for_castings, own_price
 from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.area import check_area
-from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.catalogue import Priced, WithAssets, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
 from loe.rules.quote import Posting, Quote
-from loe.rules.ranks import check_rank, required_rank
-from loe.rules.spells import BARGAIN_WEEKS, check_bargain, free_classes, quote_spell, spell_weeks
-from loe.rules.summonings import quote_summoning
-from loe.rules.units import Kind
+from loe.rules.spells import free_classes, quote_spell, spell_weeks
 
 
 def cast(context: OrderContext, *, store: bool = False) -> None:
@@ -60,11 +45,11 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         ask_if_target_is_full(context)
-    accept(context, _spell_price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
+    accept(context, _price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 
 
-def _spell_price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[WithAssets[int]]) -> Quote:
+def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[WithAssets[int]]) -> Quote:
     charges: list[Posting] = []
     working: list[str] = []
     for free_aoe, count in castings_by_free_aoe.items():
@@ -79,7 +64,7 @@ def _spell_price(context: OrderContext, spell: Casting, castings_by_free_aoe: Co
 
 
 _PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"
-_CAST_ESTIMATE = replace(
+_ESTIMATE = replace(
     CASTS,
     ether=f"[count]*IF([option.doomsday],[level.doomsday_ether]*[aoe],[level.high_magic]+{_PAID_CLASSES})",
     geodes="IF([option.doomsday],[count]*[level.doomsday_geodes],0)",
@@ -112,7 +97,7 @@ CAST = Action(
     options=("doomsday", "store", "detection"),
     column_help={"Target": "What it is aimed at.", "Unit": "A unit that it is aimed at."},
     example={"Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III"},
-    estimate=_CAST_ESTIMATE,
+    estimate=_ESTIMATE,
 )
 
 PREPARE = replace(
@@ -132,98 +117,5 @@ PREPARE = replace(
     carry_out=partial(cast, store=True),
     help="Prepare a spell and store it for later.",
     example={"Mage": "Ysolde", "Magic": "Destruction 4", "AoE": "III", "Name": "Sunfall"},
-    estimate=replace(_CAST_ESTIMATE, stores="[count]"),
-)
-
-
-def summon(context: OrderContext) -> None:
-    """Begin a summoning, once the moderator has approved any bargain."""
-    unit = context.unit()
-    being = unit.design
-    bargain = "bargain" in context.order.options
-    if being.kind is not Kind.SUMMONED:
-        context.fault("not-applicable", f"{unit.name} is {being.kind}; only a summoned unit can be summoned", "Unit")
-    casting = replace(
-        new_casting(context, Form.SUMMONING),
-        unit=unit.name,
-        share=context.order.quantity or ONE,
-        rank=required_rank(being.base_cost, being.advancement, context.rules),
-    )
-    released = casting.then is State.ACTIVE
-
-    def faults(mage: Mage) -> list[Problem]:
-        return [
-            *check_skill(mage.name, mage.magic, casting.magic),
-            *check_rank(mage.rank, being.base_cost, being.advancement, context.rules),
-            *(check_bargain(mage.name, mage.magic) if bargain else ()),
-        ]
-
-    check_room_for_castings(context, 1)
-    quote = quote_summoning(
-        casting.level, being, context.rules, share=casting.share, year=casting.year, bargain=bargain
-    )
-    quote = own_price(context, quote, Priced.SUMMONINGS)
-    [booking] = assign(context, qualified(context, faults), count=1, weeks=quote.weeks, major=True, released=released)
-    ready = turn_of(booking.ends)
-    if casting.year and released and ready == year_end(ready):
-        message = f"beings called in {show_turn(ready)} stay to the year's end anyway, so the option year buys nothing"
-        context.warn("extension-wasted", message, "Options")
-    if bargain:
-        _bargain(context, quote, booking.mage, unit)
-    else:
-        accept(context, quote, makes=unit)
-    begin(context, [(booking, casting)])
-
-
-def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> None:
-    """Accept the order if the moderator approves. She may rule that it cost the mage her life."""
-    ask(context, "bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
-    try:
-        accept(context, quote, envoy=envoy.name, makes=unit)
-    except Halt:
-        if any(question.answer is Answer.MAGE_LOST for question in context.questions):
-            gone = lose_mages(context.power, context.turn, [envoy], "dead")
-            also = f" Also lost: {names(gone)}." if gone else ""
-            context.power.tell(f"{envoy.name} did not return from the bargain.{also}")
-        raise
-
-
-_YEAR = "IF([option.year],[power.summoning_year],1)"
-_BEINGS = "[unit.being]*[quantity]"
-_SUMMON_ESTIMATE = Estimate(
-    ether=f"([level.summoning_ether]+[power.beings_cost_ether]*{_BEINGS})*{_YEAR}",
-    pp=f"(1-[power.beings_cost_ether])*{_BEINGS}*{_YEAR}",
-    weeks=f"IF([option.bargain],{BARGAIN_WEEKS},[level.summoning_weeks])",
-    factor=Priced.SUMMONINGS,
-    ready="INT([weeks]/4)",
-    ends="IF([option.store],NA(),IF([option.year],[its_m12],[ready]))",
-    faults=(
-        MAGE_IS_GONE,
-        FormCheck(f'[unit.kind]<>"{Kind.SUMMONED}"', "not a summoned unit"),
-        LACKS_MAGIC,
-        FormCheck("[unit.rank_to_summon]>[mage.rank]", "rank too low"),
-        FormCheck("[unit.advancement]>[level]", "being too advanced"),
-        FormCheck("[quantity]>1", "more than one batch"),
-    ),
-    doubts=(FormCheck("[option.bargain]", "? Needs a ruling"), MAGE_IS_BUSY),
-)
-
-SUMMON = Action(
-    name="summon",
-    aliases=("summoning",),
-    idiom=Idiom(
-        verbs="conjure, conjure up, call up, call forth, summon up, summon forth, evoke, invoke",
-        loose_verbs="call, raise, bring, make, cast, bind, create, recruit, get",
-        reads={"Repeat": FOR_MONTHS},
-        wants={"Unit": Sense.SUMMONED},
-        implied=True,
-    ),
-    carry_out=summon,
-    help="Call up to one batch of beings, for a month or to the year's end.",
-    needs=("Mage", "Magic", "Unit"),
-    example={"Mage": "Ysolde", "Magic": "Creation 2", "Unit": "Hounds"},
-    takes=("Quantity", "Name", "Vessel", *AIMING),
-    options=("year", "store", "bargain"),
-    column_help={"Target": "What it is aimed at."},
-    estimate=_SUMMON_ESTIMATE,
+    estimate=replace(_ESTIMATE, stores="[count]"),
 )

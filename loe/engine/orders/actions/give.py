@@ -1,4 +1,4 @@
-"""The orders that part with things: `give` and `trade`, which deliver at the closing, and `spend`."""
+"""`give` sends things to another power at the closing, or hands stored castings to one of the power's own mages."""
 
 from fractions import Fraction
 
@@ -9,14 +9,14 @@ from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.records import Parcel
 from loe.engine.orders.action import Action, Supply, Trait, VoidContext, VoidRule
-from loe.engine.orders.actions.build import batches_to_part_with, parts_of
+from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
+from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept, ask, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, take
 from loe.rules.quote import Account
-from loe.rules.text import join_with_and, name_key, nearest
+from loe.rules.text import join_with_and, nearest
 
 
 def give(context: OrderContext) -> None:
@@ -112,69 +112,4 @@ GIVE = Action(
     traits=frozenset({Trait.TARGETS_A_POWER}),
     void=VoidRule(restore=_hand_back, draws_on=Supply.BATCHES),
     estimate=replace(COSTS_ITS_AMOUNT, batches="-[quantity]"),
-)
-
-
-def trade(context: OrderContext) -> None:
-    """Set the offer aside, with what it asks in return."""
-    target = context.order.target
-    set_aside(context, Account.TRADES, wanted={name_key(name): count for name, count in context.order.wanted.items()})
-    context.outcome += f"Set aside: exchanged at the month's end if {target} orders the same trade, else returned."
-
-
-TRADE = Action(
-    name="trade",
-    idiom=Idiom(
-        verbs="swap, exchange, change, sell, barter, offer, give, send, pay, transfer",
-        loose_verbs="buy, purchase, deal, propose, hand, ship, deliver, accept, get, receive",
-        idle="stored",
-        reads={
-            "Repeat": FOR_MONTHS,
-            "Amount": "out:, give, i give, we give, give:, offer:, {} out",
-            "For": "buy, buys, purchase, {} from, we get, i get, we receive, in:, get:, "
-            "{} in, ask, ask {} in return, receive:, get, receive, for their, against their",
-        },
-        wants={"Name": Sense.STORED | Sense.IN_VESSEL, "Target": Sense.POWER},
-        implied=True,
-    ),
-    carry_out=trade,
-    help=(
-        "Offer resources, castings or batches for what you list in For. The other power must order the mirror of it."
-    ),
-    needs=("Target", ("Amount", "Name", "Unit"), "For"),
-    example={"Amount": "8 Ether", "Target": "Oshkai", "For": "3 Geodes"},
-    takes=("Quantity", "Place"),
-    column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
-    traits=frozenset({Trait.TARGETS_A_POWER}),
-    void=VoidRule(draws_on=Supply.BATCHES),
-    estimate=replace(COSTS_ITS_AMOUNT, doubts=(FormCheck("TRUE", "? Counted as paid, with no return"),)),
-)
-
-
-def spend(context: OrderContext) -> None:
-    """Pay the order's Amount."""
-    if note := context.row.cells.get("Note"):
-        context.summary += f": {note}"
-    accept(context, stated_price(context, Account.SPENDING, context.order.amount))
-
-
-SPEND = Action(
-    name="spend",
-    aliases=("spending",),
-    idiom=Idiom(
-        verbs="pay, invest, expend, pay out",
-        loose_verbs=(
-            "buy, purchase, build, hire, hold, host, put, use, burn, fund, devote, allocate, dedicate, commit, "
-            "pour, sink, blow, throw, drop, go, "
-            "set aside, lavish, disburse, expenditure, payment, appropriate, budget, donate"
-        ),
-        reads={"Repeat": FOR_MONTHS, "Note": "on, for, in, into, towards, toward, ->"},
-        wants={"Note": Sense.PROSE | Sense.NEW},
-        implied=True,
-    ),
-    carry_out=spend,
-    help="Pay for anything outside the magic rules; say what in the Note.",
-    needs=("Amount",),
-    example={"Amount": "5 PP"},
-    estimate=COSTS_ITS_AMOUNT,
 )

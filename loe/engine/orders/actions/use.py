@@ -1,36 +1,25 @@
-"""The orders for castings that a power has already: `use`, `charge`, `activate` and `dispel`."""
+"""`use` releases stored castings, or lays a stored enchantment dormant."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major, names, remove
+from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
-from loe.engine.orders.action import AIMING, Action, VoidContext, VoidRule, bring_back, store_again
+from loe.engine.orders.action import AIMING, Action, VoidRule, store_again
 from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import CLASS_TOO_HIGH, COSTS_NOTHING, MAGE_IS_GONE, PART_CASTING, Estimate, FormCheck
-from loe.engine.orders.gate import FREE, accept, ask, check_room_for_castings, own_price, ruled_price
-from loe.engine.orders.schedule import ask_if_target_is_full, assign, qualified
+from loe.engine.orders.estimate import COSTS_NOTHING
+from loe.engine.orders.gate import FREE, accept, check_room_for_castings, ruled_price
+from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
-from loe.engine.orders.stored_castings import (
-    able_to_use,
-    check_reach,
-    check_user,
-    in_reach,
-    point_to_the_others,
-    release,
-    take,
-)
+from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
 from loe.rules.amounts import ETHER, ZERO
-from loe.rules.area import CLASSES, check_area
-from loe.rules.catalogue import Priced
+from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account, Quote
+from loe.rules.quote import Account
 from loe.rules.ranks import check_rank
-from loe.rules.spells import quote_charge
-from loe.rules.text import join_with_and
 
 
 def use(context: OrderContext) -> None:
@@ -113,8 +102,9 @@ USE = Action(
     name="use",
     idiom=Idiom(
         verbs=(
-            "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, invoke, "
-            "set off, let loose, pop"
+            "cast, utilise, utilize, employ, release, unleash, fire, fire off, trigger, discharge, expend, "
+            "invoke, set off, "
+            "let loose, pop"
         ),
         loose_verbs=(
             "activate, loose, launch, hurl, throw, spend, burn, break, crack, open, draw, wield, deploy, drop, empty"
@@ -132,159 +122,5 @@ USE = Action(
     options=("dormant", "detection"),
     column_help={"Target": "What it is aimed at; for an enchantment, the batches, as in #1-3."},
     void=VoidRule(restore=store_again, uses_up=True),
-    estimate=COSTS_NOTHING,
-)
-
-
-def charge(context: OrderContext) -> None:
-    """Pay for the classes between each spell's present area and the order's."""
-    order = context.order
-    aoe = order.aoe or 0
-    if order.phase:
-        context.fault("not-applicable", "charging comes before the battle; clear the Phase and put it above", "Phase")
-    stored = take(context, context.count(), State.STORED, to_use=True)
-    for casting in stored:
-        if casting.form is not Form.SPELL:
-            context.stop("not-applicable", f"only spells take an area, and {casting.name} is not one", "Name")
-        if casting.aoe >= aoe:
-            point_to_the_others(context, stored)
-            message = f"{casting.name} is already at class {CLASSES[casting.aoe]}; charge it to a higher class"
-            context.stop("not-applicable", message, "AoE")
-
-    uncharged = [replace(casting, aoe=0) for casting in stored]
-    mages = qualified(
-        context,
-        lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank) + check_reach(context, mage, stored),
-    )
-    if all(mage.name in context.power.log.fought for mage in mages):
-        ask(context, "late charge", f"{order.mage} has a battle order above it, and charging must come first")
-    accept(context, own_price(context, _charge_price(stored, aoe), Priced.SPELLS))
-
-    context.took = stored
-    for casting in stored:
-        context.power.put(replace(casting, aoe=aoe))
-    context.outcome += f"{names(stored)}: now class {CLASSES[aoe]}."
-
-
-def _charge_price(spells: Sequence[Casting], aoe: int) -> Quote:
-    quotes = [quote_charge(spell.level, spell.aoe, aoe, spell.free, doomsday=spell.doomsday) for spell in spells]
-    working = list(dict.fromkeys(line for quote in quotes for line in quote.working))
-    if len(spells) > 1:
-        working.append(f"for each of {len(spells)}")
-    charges = tuple(charge for quote in quotes for charge in quote.charges)
-    return Quote(charges, tuple(working), inputs=quotes[0].inputs)
-
-
-def _lower_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    if now and now.state is State.STORED:
-        return replace(now, aoe=min(now.aoe, before.aoe))
-    return now
-
-
-_IS_ONE_KIND = "AND([named.sources]=1,OR([named.copies]=1,[named.charges]=0))"
-"""Otherwise only the engine can tell which spells are charged."""
-_CLASSES = "MAX(0,[aoe]-[named.covered])"
-_CHARGE_ESTIMATE = Estimate(
-    ether=f"IF({_IS_ONE_KIND},[count]*[named.rate]*{_CLASSES},NA())",
-    factor=Priced.SPELLS,
-    covers=_CLASSES,
-    faults=(MAGE_IS_GONE, CLASS_TOO_HIGH, PART_CASTING, FormCheck("[count]>[named.copies]", "too few are stored")),
-)
-
-CHARGE = Action(
-    name="charge",
-    aliases=("charging",),
-    idiom=Idiom(
-        verbs="charge up, recharge, overcharge, boost, power up, top up, pump up, widen, enlarge",
-        loose_verbs="raise, increase, upgrade, bump, pump, expand, pour, feed, add, bring, take, put, empower, swell",
-        idle="stored, prepared, up, it",
-        reads={"Name": KEPT_IN},
-        wants={"AoE": Sense.AREA | Sense.SIZE | Sense.NUMBER, "Name": Sense.STORED | Sense.IN_VESSEL},
-    ),
-    carry_out=charge,
-    help="Raise a stored spell's class of area.",
-    needs=("Mage", "Name", "AoE"),
-    example={"Mage": "Ysolde", "Name": "Sunfall", "AoE": "IV"},
-    takes=("Quantity",),
-    void=VoidRule(restore=_lower_again),
-    estimate=_CHARGE_ESTIMATE,
-)
-
-
-def activate(context: OrderContext) -> None:
-    """Start the time of the oldest dormant enchantments of that Name."""
-    dormant = take(context, context.count(), State.DORMANT)
-    castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
-    check_room_for_castings(context, 0)
-    if context.order.mage:
-        bookings = assign(context, context.mages(), count=len(castings), major=True, released=True)
-        castings = [
-            replace(casting, mage=booking.mage.name) for casting, booking in zip(castings, bookings, strict=True)
-        ]
-    accept(context)
-
-    context.took = dormant
-    release(context, castings)
-
-
-def _lay_dormant_again(void: VoidContext, before: Casting, now: Casting | None) -> Casting | None:
-    """Undo an activation. After the year's end the enchantment goes, as a dormant one would have lapsed."""
-    if not now or now.state is not State.ACTIVE:
-        return now
-    return replace(before, batch=now.batch) if void.same_year else None
-
-
-ACTIVATE = Action(
-    name="activate",
-    aliases=("activation",),
-    idiom=Idiom(
-        verbs="wake, wake up, awaken, trigger, turn on, switch on, enable, use, set off, make active",
-        loose_verbs="start, fire, ignite, light, release, unleash, rouse, cast, turn, switch, pop, invoke",
-        idle="dormant, enchantment",
-        reads={"Name": "on"},
-        wants={"Name": Sense.DORMANT},
-    ),
-    carry_out=activate,
-    help="Start a dormant enchantment's time.",
-    needs=("Name",),
-    example={"Name": "Mirror Mail"},
-    takes=("Mage", "Quantity"),
-    void=VoidRule(restore=_lay_dormant_again),
-    estimate=COSTS_NOTHING,
-)
-
-
-def dispel(context: OrderContext) -> None:
-    """End the oldest castings of that Name."""
-    if context.order.mage:
-        context.mages()
-    ended = take(context, context.count(), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
-    accept(context)
-
-    context.took = ended
-    for casting in reversed(ended):
-        remove(context.power, context.turn, casting)
-    states = join_with_and(dict.fromkeys(casting.state for casting in ended))
-    context.outcome += f"{names(ended)} ({states}): dispelled."
-
-
-DISPEL = Action(
-    name="dispel",
-    idiom=Idiom(
-        verbs="dismiss, unmake, banish, unsummon, discard, dissolve, unravel, disenchant, get rid of",
-        loose_verbs=(
-            "end, stop, cancel, drop, remove, destroy, scrap, dump, abandon, lift, undo, erase, clear, empty, delete, "
-            "let go, disband, fade, lapse, expire, dissipate, terminate"
-        ),
-        idle="stored, prepared, dormant, active, enchantment, casting, summoning",
-        reads={"Name": f"{KEPT_IN}, on"},
-        wants={"Name": Sense.CASTING | Sense.IN_VESSEL},
-    ),
-    carry_out=dispel,
-    help="End a casting or abandon its preparation.",
-    needs=("Name",),
-    example={"Name": "Sunfall"},
-    takes=("Mage", "Quantity"),
-    void=VoidRule(restore=bring_back, uses_up=True),
     estimate=COSTS_NOTHING,
 )

@@ -12,7 +12,7 @@ from loe.engine.model.battles import phases_of
 from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.identity import places_known_to
+from loe.engine.orders.names import places_known_to
 from loe.engine.orders.sentences.vocabulary import ARTICLES, BREAKS, LANDMARKS
 from loe.engine.orders.sentences.wordings import small_words, verbs_with, wordings_for
 from loe.engine.orders.sentences.words import Words, stem

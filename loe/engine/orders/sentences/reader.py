@@ -15,7 +15,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.orders.actions import ACTIONS, action_named
 from loe.engine.orders.columns import ParseContext, is_quoted, read_magic
-from loe.engine.orders.identity import places_known_to
+from loe.engine.orders.names import places_known_to
 from loe.engine.orders.order import COLUMNS, IN_SPOKEN_ORDER
 from loe.engine.orders.sentences import parser
 from loe.engine.orders.sentences.lexicon import Lexicon
