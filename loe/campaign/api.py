@@ -22,8 +22,7 @@ from loe.campaign.services.house_rules import changed_rules, save_rules
 from loe.campaign.services.intake import File, Upload, open_files, parse_argument, parse_past_turn
 from loe.campaign.services.links import Links, issue, renew
 from loe.campaign.services.past_months import corrections_of
-from loe.campaign.services.receipts import Receipt, receipts, shown_list
-from loe.campaign.services.submissions import edit_orders, take_orders
+from loe.campaign.services.submissions import Receipt, edit_orders, receipts, shown_list, take_orders
 from loe.campaign.services.turn import absentees, expect_turn, hand_in, run_turn, settle, unread_lines
 from loe.campaign.services.undo import undo
 from loe.campaign.services.voids import Voided, void_event, void_order

@@ -13,8 +13,16 @@ from loe.campaign.queries import PageData, PastMonth, page_data, past_month, pas
 from loe.campaign.services.intake import Upload, open_files, ran_last_month
 from loe.campaign.services.links import linked_power
 from loe.campaign.services.past_months import report_now
-from loe.campaign.services.receipts import check_orders, power_view, shown_list, thread_receipt
-from loe.campaign.services.submissions import StoredFile, confirm_figures, edit_orders, take_orders
+from loe.campaign.services.submissions import (
+    StoredFile,
+    check_orders,
+    confirm_figures,
+    edit_orders,
+    power_view,
+    shown_list,
+    take_orders,
+    thread_receipt,
+)
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Report

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.past_months import corrections_of, lately_corrected, month_now, news_now, stamp_after
-from loe.campaign.services.receipts import power_view
+from loe.campaign.services.submissions import power_view
 from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers

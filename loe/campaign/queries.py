@@ -19,7 +19,7 @@ from loe.campaign.services.decisions import Decisions, decide
 from loe.campaign.services.intake import parse_past_turn
 from loe.campaign.services.links import holder_of
 from loe.campaign.services.past_months import month_now, news_now
-from loe.campaign.services.receipts import power_view, shown_list
+from loe.campaign.services.submissions import power_view, shown_list
 from loe.campaign.services.turn import hand_in, settle
 from loe.campaign.services.voids import Voided, by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork

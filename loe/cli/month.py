@@ -12,7 +12,7 @@ from loe.engine.model.world import World
 from loe.engine.orders.order_list import Edit, Verb
 from loe.reports.dry_run import status_document
 from loe.reports.markup import Markup
-from loe.reports.results import dry_run_document, month_document
+from loe.reports.order_list import dry_run_document, month_document
 from loe.rules.calendar import show_turn
 from loe.rules.catalogue import by_place, counts
 from loe.rules.numbers import parse_whole
@@ -142,7 +142,7 @@ def submit(
     A file becomes the power's list, and a post adds to it. A later post that might be a corrected copy needs --add or
     --replace.
     """
-    from loe.campaign.services.receipts import private_receipt
+    from loe.campaign.services.submissions import private_receipt
 
     game = campaign()
     receipts = game.submit(files, power=power, again=again, add=add, replace=replace, mapping=maps or ())

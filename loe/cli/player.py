@@ -12,8 +12,8 @@ from loe.engine.preview import MonthPreview
 from loe.reports.calendar import Heading, calendar_of, plan_document
 from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
+from loe.reports.order_list import check_document
 from loe.reports.profile import PowerCheck, power_check_document
-from loe.reports.results import check_document
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused

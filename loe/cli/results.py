@@ -6,7 +6,7 @@ from typing import Any
 from loe.cli.terminal import date_json, pick
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
-from loe.reports.results import flagged
+from loe.reports.order_list import flagged
 from loe.rules.problems import Problem
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.campaign import Campaign, Upload
 from loe.cli.results import month_json
-from loe.reports.results import dry_run_document
+from loe.reports.order_list import dry_run_document
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES
 from tests.support.visits import Site

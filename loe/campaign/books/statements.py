@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from loe.campaign.services.receipts import power_view
+from loe.campaign.services.submissions import power_view
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Line, SourceKind

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loe.campaign import Campaign, Upload, queries
 from loe.campaign.api import Outcome
 from loe.campaign.publication import moderator_data
-from loe.campaign.services.receipts import Receipt, private_receipt, shown_list
+from loe.campaign.services.submissions import Receipt, private_receipt, shown_list
 from loe.campaign.services.undo import preview_undo
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Question
