@@ -180,6 +180,7 @@ GIFT = "give 5 Ether to Oshkai"
         ("Ysolde casts D3 II Redcliff", "cast D3 class II by Ysolde at Redcliff", ()),
         ("Give Oshkai 5 Ether, that they may eat", GIFT, ("that they may eat",)),
         ("Out of the storm Ysolde casts D3", CAST, ("Out of", "storm")),
+        ("After much thanksgiving we give Oshkai 5 Ether", GIFT, ("After much thanksgiving",)),
         ("Ysolde csat D3", CAST, ()),
         ("Ysold casts D3", CAST, ()),
         ("Ysolde: D3", CAST, ()),

@@ -309,7 +309,8 @@ class Mentions:
             end = words.clause_end(first)
             has_subject = first in self.known or words.key(first) in (*vocabulary.ARTICLES, "they", "he", "she", "it")
             is_story = opening[0] == "after" and start == 0 and self.known.isdisjoint(range(first, end))
-            is_story |= not opening["if"] and start > 0 and words.key(first) in (*vocabulary.PHASES, "needed")
+            idioms = ("much",) if start == 0 else (*vocabulary.PHASES, "needed")
+            is_story |= not opening["if"] and words.key(first) in idioms
             if not is_story and (has_subject or opening[0] not in ("should", "were")):
                 for last in range(max(first + 1 if start == 0 else end, start + 2), end + 1):
                     text = words.text(first if opening[0] == "if" else start, last)

@@ -34,7 +34,7 @@ OPENINGS = listed(
     "does, please to, treasury, council, crown, dr, prof, be it known that, it is ordered that, it is decreed that, "
     "it is my will that, it is our will that, decree that, decrees that, command that, commands that, "
     "order that, orders that, decide to, decides to, resolve to, resolves to, wish to, wishes to, wants to, "
-    "senate, parliament, artificers, shipwrights, smiths, gotta, time to, what:, kindly to"
+    "senate, parliament, artificers, shipwrights, smiths, gotta, time to, what:, kindly to, pleased to"
 )
 """Those that change no order if they come before its verb."""
 IFS = listed(
