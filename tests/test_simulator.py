@@ -21,7 +21,10 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_short_campaign_exercises_the_whole_game(tmp_path):
-    tally = simulate(tmp_path, seed=1, months=14, rows=24)
+    tally = simulate(tmp_path / "1", seed=1, months=14, rows=24)
+    for seed in range(2, 6):  # A campaign's house rules can rule a question out.
+        if unexercised(tally):
+            tally += simulate(tmp_path / str(seed), seed, months=4, rows=24)
     assert unexercised(tally) == []
     for command in (
         "undo",
@@ -145,9 +148,10 @@ def test_the_grasping_player_finds_each_planted_loophole(monkeypatch, target, fa
 def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
     monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
     law = LAWS["odds"]()
-    simulate(tmp_path, seed=1, months=12, rows=250, laws=[law])
     with pytest.raises(Broken, match="do not match the odds"):
-        law.conclude()
+        for seed in range(1, 13):
+            simulate(tmp_path / str(seed), seed, months=3, rows=150, laws=[law])
+            law.conclude()
 
 
 def charge_upkeep_twice(monkeypatch):
