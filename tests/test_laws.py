@@ -22,6 +22,7 @@ from scripts.simulator.game import Game
 from scripts.simulator.moderator import ruling
 from scripts.simulator.orders import month_of_orders
 from scripts.simulator.powers import house_rules, power_sheets
+from scripts.simulator.twins import answer_mildly
 from scripts.simulator.umpire import verdicts
 
 pytestmark = pytest.mark.slow
@@ -127,13 +128,10 @@ def campaign_of(folder, rules, sheets, names):
 
 
 def hand_in(campaign, orders, names):
-    """Submits in the order of `names`, and gives each open question its first answer."""
+    """Submits in the order of `names`, and answers each open question."""
     for name in names:
         campaign.submit([as_csv(name, orders[name])], power=name, again=True)
-    while waiting := [question for question in campaign.turn(dry_run=True).value.questions if question.is_open]:
-        answers = [{"Question": q.id, "Answer": q.answers[0], "Reason": "so ruled"} for q in waiting]
-        rulings = [row | {"Price": "3 Ether" if row["Answer"] == "price" else ""} for row in answers]
-        campaign.apply(as_workbook("moderator", {"Rulings": rulings}))
+    answer_mildly(campaign)
 
 
 def orders_by_name(random, campaign):

@@ -292,6 +292,6 @@ def test_a_workbook_works_after_a_round_trip(round_trips, saved_by, loe, tmp_pat
 
 def test_without_its_hidden_sheet_a_workbook_can_be_submitted_but_not_checked(game, form, loe):
     file = game.file(without_hidden_sheets(filled(form.read_bytes(), Orders=[CAST])))
-    assert "lacks the hidden sheet" in loe("check", file, exits=1)["problems"][0]["message"]
+    assert "loe state" in loe("check", file, exits=1)["problems"][0]["message"]
     answer = game.run("submit", file)
     assert (outcomes(answer), answer["warnings"]) == ([(2, "done", {"Ether": 2}, [])], [])

@@ -71,8 +71,8 @@ def test_an_event_takes_a_word_that_only_one_mage_has(table):
 def test_a_post_s_cancel_is_not_called_an_omission(table):
     table.turn(Vael=[spend(3) | {"Repeat": "monthly"}])
     said = table.say("submit", table.file(b"Vael\ncancel standing orders", "vael.txt"))
-    assert "Cancelled by a post" in said
-    assert "not among" not in said
+    assert "Dropped order 1: spend 3 Ether" in said
+    assert "among the orders" not in said
 
 
 @pytest.mark.workbooks

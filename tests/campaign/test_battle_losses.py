@@ -112,7 +112,7 @@ def test_nothing_entered_later_makes_a_waiting_loss_public(table):
     assert lose(table, 2, "--after-orders", power="Vael", unit="Guard") == []
     table.run("battle", "The Ford", "--place", "Spire", "--phases", "Dawn")
     table.turn(Vael=[strike(target="")])
-    assert losses(table) == ["No losses."]
+    assert losses(table) == [particulars("No losses.")]
 
 
 def test_the_workbook_shows_a_waiting_losss_battle_and_changes_it(war):
@@ -129,7 +129,7 @@ def test_the_workbook_shows_a_waiting_losss_battle_and_changes_it(war):
     assert read(war.briefing(), "Events")[-1]["Battle"] == "The Ford"
     war.run("apply", war.fill(war.briefing(), ("Events", "Korr", {"Battle": "Private"})))
     war.turn()
-    assert losses(war) == ["No losses."]
+    assert losses(war) == [particulars("No losses.")]
 
 
 @pytest.mark.parametrize(

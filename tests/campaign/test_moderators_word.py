@@ -62,7 +62,7 @@ def test_an_answer_that_another_does_away_with_is_named(table):
     first, second = table.questions()
     assert rule(table, second, "weakened")["warnings"] == []
     [lapsed] = messages(rule(table, first, "countered"), "ruling-lapsed")
-    assert second["id"] in lapsed and "Flash" in lapsed
+    assert "weakened" in lapsed and "Flash" in lapsed
 
 
 @pytest.mark.parametrize("command", [("submit",), ("import", "--update")])
