@@ -18,11 +18,9 @@ from loe.reports.data import PowerView
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
-from loe.rules.sheet_names import READ_ME
+from loe.rules.sheet_names import READ_ME, STATE
 from loe.workbooks.layout import POWER
 from loe.workbooks.read.spreadsheet import Spreadsheet
-
-SHEET_NAME = "loe state"
 
 _CHUNK = 30_000
 _LEAD = "~"
@@ -51,9 +49,9 @@ def unpack(book: Spreadsheet) -> PowerView:
     def refusal(message: str, remedy: WayOut | None = None) -> Refused:
         return Refused(Problem("no-state", message, file=book.name, remedy=remedy))
 
-    if (rows := book.texts(SHEET_NAME)) is None:
+    if (rows := book.texts(STATE)) is None:
         raise refusal(_what_it_is_instead(book))
-    edited = refusal(f"the hidden sheet '{SHEET_NAME}' has been edited, so the power's books are lost; {_WAY_OUT}")
+    edited = refusal(f"the hidden sheet '{STATE}' has been edited, so the power's books are lost; {_WAY_OUT}")
     foreign = refusal("another version of loe wrote this workbook", WayOut.UPGRADE)
     first, *chunks = [row[0] for row in rows] or [""]
     if not (heading := _HEADING.fullmatch(first)):
@@ -86,7 +84,7 @@ def _what_it_is_instead(book: Spreadsheet) -> str:
         return "this is the moderator's own workbook, which holds no power's orders; give a power's workbook"
     if book.has(POWER.name) and book.has(READ_ME):
         return f"this is the template for a new power; fill in its Budget, Mages and Units first, or give {wanted}"
-    return f"this is not {wanted}, or its hidden sheet '{SHEET_NAME}' has been deleted; {_WAY_OUT}"
+    return f"this is not {wanted}, or its hidden sheet '{STATE}' has been deleted; {_WAY_OUT}"
 
 
 def check_version(power_view: PowerView, file: str) -> list[Problem]:

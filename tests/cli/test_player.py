@@ -9,7 +9,7 @@ import pytest
 
 from loe.campaign import Campaign, Upload
 from loe.modules.dice import commitment
-from loe.workbooks import embedded_state
+from loe.rules.sheet_names import STATE
 from loe.workbooks.read.proofs import read_dice
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import filled, workbook
@@ -130,8 +130,8 @@ def setting(sheet, column, row, value):
 @pytest.mark.parametrize(
     ("sheet", "at", "change", "cause"),
     [
-        (embedded_state.SHEET_NAME, "A2", lambda text: text[:-40], "has been edited"),
-        (embedded_state.SHEET_NAME, "A1", lambda text: text.replace("version ", "version 9"), "another version of loe"),
+        (STATE, "A2", lambda text: text[:-40], "has been edited"),
+        (STATE, "A1", lambda text: text.replace("version ", "version 9"), "another version of loe"),
         ("Power", "B1", lambda _: "Orm", "written for Vael"),
         ("Power", "B2", lambda _: "Y1 M2", "written for Y1 M1"),
     ],
@@ -252,7 +252,7 @@ def test_deleting_a_castings_rows_from_both_results_and_dice_is_caught(books, lo
 def test_with_the_hidden_sheet_gone_too_the_players_own_orders_show_what_is_missing(books, loe, tmp_path):
     def delete(book):
         delete_first_castings_dice(book)
-        book.remove(book[embedded_state.SHEET_NAME])
+        book.remove(book[STATE])
 
     ordered = tmp_path / "ordered.xlsx"
     ordered.write_bytes(filled(books[0].read_bytes(), Orders=ORDERS))

@@ -21,7 +21,7 @@ from loe.reports.summary import with_recap
 from loe.rules.amounts import ALWAYS
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic
-from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE
+from loe.rules.sheet_names import BUDGETS, LEFT_OUT, MAY_BE_LEFT_OUT, NOTICE, STATE
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks import embedded_state, layout
 from loe.workbooks.order_form.form import OrderForm
@@ -98,7 +98,7 @@ def _workbook(data: WorkbookData, *, with_notice: bool = False) -> bytes:
         year.write()
     for name in _hidden_tabs(builder.names, data, stated):
         builder.book.get_worksheet_by_name(name).hide()
-    hidden = builder.add_bulk(embedded_state.SHEET_NAME, None)
+    hidden = builder.add_bulk(STATE, None)
     if own_columns := data.own_work.columns:
         write_own_columns(orders, own_columns, len(form_columns()), form.rows, power_view, own_cells)
     write_own_sheets(builder, data.own_work, own_cells)
