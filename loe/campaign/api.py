@@ -262,18 +262,21 @@ class Campaign(CampaignReader):
         return self._decide(Decisions(battles=[BattleCommand(name=parse_argument(parse_name, name), withdraw=True)]))
 
     def settle(
-        self, phase: str, files: Sequence[File] = (), *, dry_run: bool = False, allow_unread: bool = False
+        self,
+        phase: str,
+        files: Sequence[File] = (),
+        *,
+        dry_run: bool = False,
+        allow_unread: bool = False,
+        allow_new_dice: bool = False,
     ) -> Outcome[tuple[Document, list[Question]]]:
         """Adds the battle files and resolves one phase for good. Gives its report and, in a dry run, its questions."""
 
         def fight(uow: UnitOfWork) -> tuple[Document, list[Question]]:
             hand_in(uow, files, again=False, add=True)
-            unread = [] if allow_unread else list(unread_lines(uow.world))
-            refuse_if(() if dry_run else unread)
-            uow.warnings += unread
             if dry_run and self._publish:
                 publication.write_moderators_workbook(self._folder.moderator, moderator_data(uow), written)
-            questions = settle(uow, tidy(phase))
+            questions = settle(uow, tidy(phase), allow_unread=allow_unread, allow_new_dice=allow_new_dice)
             return phase_post(fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
 
         written = Published()

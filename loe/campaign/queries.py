@@ -369,7 +369,7 @@ def rehearsal(uow: UnitOfWork, chosen: str) -> Rehearsal | None:
     if not (phase := _unsettled(uow).get(name_key(chosen))):
         return None
     hand_in(uow, (), again=False)
-    questions = settle(uow, phase)
+    questions = settle(uow, phase, allow_unread=True, allow_new_dice=True)
     return Rehearsal(phase, phase_post(fighting_now(uow), phase, rehearsal=True), questions, uow.warnings, uow.world)
 
 

@@ -62,10 +62,11 @@ def settle(
         bool, Option("--dry-run", help="Change nothing: list its questions and write your workbook.")
     ] = False,
     allow_unread: AllowUnread = False,
+    new_dice: Annotated[bool, Option("--allow-new-dice", help="Go on though a roll changed after an undo.")] = False,
     markup: Format = Markup.BBCODE,
 ) -> None:
     """Resolve one battle phase before the month is run, and print a report to post. What it settles stands."""
-    outcome = campaign().settle(phase, files or (), dry_run=dry_run, allow_unread=allow_unread)
+    outcome = campaign().settle(phase, files or (), dry_run=dry_run, allow_unread=allow_unread, allow_new_dice=new_dice)
     post, questions = outcome.value
     report = post.render(markup)
     asked = (f"Question {q.id} ({' | '.join(q.answers)}), {q.power}: {q.facts}" for q in questions if q.is_open)

@@ -15,6 +15,7 @@ class WayOut(StrEnum):
     ADD_OR_REPLACE = auto()
     ADD_TO_ORDERS = auto()
     ALLOW_MISSING = auto()
+    ALLOW_NEW_DICE = auto()
     ALLOW_UNREAD = auto()
     ANSWER_QUESTIONS = auto()
     APPLY_WORKBOOK = auto()
@@ -86,6 +87,10 @@ WORDINGS = {
         "to keep them, use loe orders POWER --back, and then submit --add", "to keep them, take the edit back"
     ),
     WayOut.ALLOW_MISSING: WayOutWording("wait, use loe pass, or add --allow-missing", "wait, or tick the box below"),
+    WayOut.ALLOW_NEW_DICE: WayOutWording(
+        "have it put back as it was, or add --allow-new-dice",
+        "have it put back as it was, or tick the box below",
+    ),
     WayOut.ALLOW_UNREAD: WayOutWording(
         "answer it with loe orders, or add --allow-unread", "answer it on that power's list of orders", "/orders"
     ),

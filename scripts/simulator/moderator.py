@@ -85,7 +85,7 @@ class Moderator:
             self._umpire.require("pass", partial(self._campaign.pass_power, power.name, REASON))
         rehearse = partial(self._campaign.settle, phase, dry_run=True)
         self._answer(lambda: self._umpire.require("settle dry run", rehearse).value[1], may_defer=False, may_waive=True)
-        self._umpire.require("settle", partial(self._campaign.settle, phase))
+        self._umpire.require("settle", partial(self._campaign.settle, phase, allow_new_dice=True))
 
     def answer_everything(self, *, may_waive: bool) -> Month:
         """Gives the last dry run."""

@@ -4,7 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from loe.campaign import Campaign, Upload
+from loe.campaign import Campaign, Refused, Upload
+from loe.rules.calendar import first_week
 from scripts.forms import workbook
 
 CATALOGUE = b"""Name,Price,Months,Yearly income,Effects
@@ -12,6 +13,7 @@ Mine,1 PP,,12 Geodes,
 Tower,1 PP,1,5 Ether,
 Trial,1 PP,1,,rank Master
 Pupil,1 PP,,,new mage Adept
+Laborium,1 PP,,,preparation speed 2
 """
 SHEETS = {
     "Budget": """
@@ -24,7 +26,7 @@ SHEETS = {
     """,
     "Mages": """
         | Name   | Rank  | Magic | Count | Upkeep | Place |
-        | Ysolde | Adept | D3    |       |        | Home  |
+        | Ysolde | Adept | D5 + Move 3 |       |        | Home  |
         | Choir  | Adept | D2    | 2     | 3      | Home  |
     """,
     "Units": """
@@ -226,6 +228,25 @@ def test_a_voided_move_leaves_a_batch_that_was_gained_where_a_lost_one_stood(gam
     game.void("Y1 M11")
     batches = game.power().units["guard"].batches
     assert (list(batches), batches[7].place) == ([1, 2, 3, 4, 5, 7], "Ford")
+
+
+def test_a_lost_batchs_number_is_not_given_to_another(game):
+    game.event("Vael", "lose", "Guard", "#6")
+    with pytest.raises(Refused):
+        game.event("Vael", "gain", "Guard", "#6")
+    game.event("Vael", "gain", "Guard", "#7")
+    assert list(game.power().units["guard"].batches) == [1, 2, 3, 4, 5, 7]
+
+
+def test_a_voided_move_gives_back_the_speed_of_the_laborium_that_she_left(game):
+    """Level 8 is sixteen weeks of work, or eight at twice the speed."""
+    game.event("Vael", "grant", "Laborium", "1 at Home")
+    start = first_week(game.campaign.status().value.turn)
+    prepare = {"Action": "prepare", "Mage": "Ysolde", "Magic": "D5 + Move 3"}
+    game.turn(Vael=[prepare, {"Action": "move", "Mage": "Ysolde", "Place": "Ford"}])
+    assert game.power().castings[1].ready == start + 16
+    game.void("Y1 M11", row=3)
+    assert (game.power().castings[1].ready, game.power().mages["ysolde"].busy_until) == (start + 8, start + 8)
 
 
 @pytest.mark.parametrize("after_orders", [True, False])

@@ -14,13 +14,15 @@ def dice_warnings(answer):
     return [code for code in codes(answer["warnings"]) if code.startswith("dice-")]
 
 
-def test_settling_tells_of_a_changed_roll_before_its_report(table):
+def test_settling_stops_for_a_changed_roll_until_the_moderator_allows_it(table):
     table.turn(Vael=[SPARK])
     table.run("undo")
     assert dice_warnings(table.run("settle", "Dawn", "--dry-run")) == []
     table.submit(Vael=[REWORDED])
     assert dice_warnings(table.run("settle", "Dawn", "--dry-run")) == ["dice-changed", "dice-dropped"]
-    said = table.say("settle", "Dawn")
+    assert codes(table.run("settle", "Dawn", exits=1)["problems"]) == ["dice-changed", "dice-dropped"]
+    assert Campaign(table.folder).status().value.settled == []
+    said = table.say("settle", "Dawn", "--allow-new-dice")
     assert said.index("other dice") < said.index("Choir 1 releases")
 
 
@@ -32,7 +34,7 @@ def test_a_roll_of_a_discarded_settling_is_not_changed_untold(table):
     table.turn()
     assert dice_warnings(table.run("turn", "--dry-run")) == []
     table.submit(Vael=[REWORDED, LATER])
-    for answer in table.run("turn", "--dry-run"), table.run("settle", "Dawn"), table.turn():
+    for answer in table.run("turn", "--dry-run"), table.run("settle", "Dawn", "--allow-new-dice"), table.turn():
         assert dice_warnings(answer) == ["dice-changed", "dice-dropped"]
 
 

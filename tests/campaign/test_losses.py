@@ -110,7 +110,7 @@ def test_a_count_at_a_place_takes_the_least_enchanted_there(war):
         (("kill", "3 Acolytes at Home"), "40 at Ford"),
         (("lose", "Swarm", "2 batches"), "1 at Ford"),
         (("move", "Guard", "1/2 batch to Keep"), "never split"),
-        (("gain", "Guard", "#3"), "has #3 already"),
+        (("gain", "Guard", "#3"), "has used the numbers"),
         (("transfer", "Guard"), "needs its To"),
         (("transfer", "Guard", "--to", "Vael"), "has it already"),
     ],
@@ -185,14 +185,14 @@ def test_a_mage_killed_after_orders_gets_back_her_doomsday_spell_months_later(wa
     assert war.run("audit", "--replay")["problems"] == []
 
 
-def test_lost_batches_come_back_with_new_numbers_if_the_moderator_has_given_theirs_out(war):
+def test_lost_batches_come_back_under_their_own_numbers_beside_those_gained_since(war):
     id = enter(war, "lose", "Guard", "#9-10")
-    enter(war, "gain", "Guard", "#9-11 at Keep")
-    assert mentions(str(take_back(war, id)), "#9", "#12", "#10", "#13")
+    enter(war, "gain", "Guard", "#11-13 at Keep")
+    take_back(war, id)
     vael = world(war).power("Vael")
     unit = vael.units["guard"]
-    assert [unit.place_of(unit.batches[number]) for number in range(9, 14)] == ["Keep"] * 3 + ["Ford"] * 2
-    assert [casting.batch for casting in vael.castings.values() if casting.name == "Haste"] == [13]
+    assert [unit.place_of(unit.batches[number]) for number in range(9, 14)] == ["Ford"] * 2 + ["Keep"] * 3
+    assert [casting.batch for casting in vael.castings.values() if casting.name == "Haste"] == [10]
     assert war.run("audit", "--replay")["problems"] == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from loe.engine.acts import Decide
+from loe.engine.acts import Decide, Settle
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Change, Spell
 from loe.engine.model.proposals import apply_change
@@ -144,6 +144,31 @@ def test_the_receiver_of_batches_pays_only_for_those_that_he_does_not_disband(or
     assert "gift-upkeep" in play.flags()
     play.month(*orders)
     assert play.balance("Wealth") == left
+
+
+@pytest.mark.parametrize("given", ["M11", "M12"])
+@pytest.mark.parametrize(("kept", "left"), [(0, 102), (2, 100)])
+def test_a_receiver_pays_nothing_for_given_batches_until_he_has_sent_orders(given, kept, left):
+    play = Play(f"Y1 {given}", Budget=WEALTHY).join("Korr", Units=GUARD)
+    play.send("give | Target=Vael | Unit=Guard | Quantity=1000", by="Korr")
+    for _ in range(4):
+        play.month()
+    assert (play.balance("Wealth"), "gift-upkeep" in play.flags()) == (102, True)
+    play.month(f"disband | Unit=Guard | Quantity={1000 - kept}")
+    assert (play.balance("Wealth"), "gift-upkeep" in play.flags()) == (left, False)
+
+
+def test_a_loss_elsewhere_does_not_renumber_a_part_batch_that_is_set_aside():
+    play = Play(Units=GUARD).join("Korr")
+    play.send(
+        "trade | Target=Korr | Unit=Guard | Quantity=1/2 | For=1 PP",
+        "move | Unit=Guard | Place=Ford",
+        "cast | Mage=Pip | Magic=D1 | Phase=Dawn",
+    )
+    play.perform(Settle("Dawn"))
+    before = play.power().copy()
+    play.event("kill", "Pip")
+    assert (play.power().units, play.power().log.parcels) == (before.units, before.log.parcels)
 
 
 def test_a_gift_changes_no_charge_until_the_moderator_makes_the_row_the_powers_own():

@@ -210,3 +210,14 @@ def test_the_backup_of_another_campaign_leads_to_its_own_link(site, tmp_path):
     assert "All of The Test Realms leaves" in asked.part("lost")
     assert "Elsewhere Moderator" in words(answer)
     assert site.client.get(site.links["moderator"]).status_code == 404
+
+
+def test_the_page_settles_a_changed_roll_only_once_its_box_is_ticked(site):
+    site.send("Vael", cast(Phase="Dawn", Target="Guard"))
+    site.game.turn(allow_missing=True)
+    site.game.undo("a slip")
+    site.send("Vael", cast(Phase="Dawn", Target="the Guard"))
+    rehearsal = moderator(site, "/battles").follow("Settle Dawn")
+    assert rehearsal.post("settle").status_code == 422 and site.world.settled == []
+    rehearsal.post("settle", allow_new_dice="on")
+    assert site.world.settled == ["Dawn"]

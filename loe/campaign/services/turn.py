@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from loe.campaign.services.decisions import apply_workbook
 from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
 from loe.campaign.services.intake import File, collecting, open_files
@@ -40,13 +42,18 @@ def run_turn(uow: UnitOfWork, *, allow_missing: bool, allow_unread: bool) -> Mon
     return month
 
 
-def settle(uow: UnitOfWork, phase: str) -> list[Question]:
-    """Settle one battle phase. A rehearsal returns its questions; a real settling is refused while any is open."""
-    uow.warnings += rules_changed_since_last_month(uow)
-    uow.warnings += changed_dice(uow)
+def settle(uow: UnitOfWork, phase: str, *, allow_unread: bool, allow_new_dice: bool) -> list[Question]:
+    """Settle one battle phase. A rehearsal returns its questions; a real settling is refused while any is open.
+
+    No undo takes a settling back, so a roll that has changed since one stops it too.
+    """
+    unread = [] if allow_unread else list(unread_lines(uow.world))
+    dice = list(changed_dice(uow))
+    uow.warnings += (*unread, *rules_changed_since_last_month(uow), *dice)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)
-    refuse_if(_unconfirmed(uow.world))
+    untold = [] if allow_new_dice else [replace(problem, remedy=WayOut.ALLOW_NEW_DICE) for problem in dice]
+    refuse_if([*unread, *untold, *_unconfirmed(uow.world)])
     uow.perform(Settle(phase))
     return []
 

@@ -70,10 +70,11 @@ def perform_restated(uow: UnitOfWork, act: Correction, since: int) -> None:
             adjustments += _differences(actual, twin, turn)
         if seal.act != "turn":
             continue
-        if any(power.unasked for power in before.playing):
-            for actual, twin in _twins(_at_closing(before, rules), rules, made_since, act):
-                charge_gift_upkeep(actual, turn)
-                charge_gift_upkeep(twin, turn)
+        if heard := {power.id for power in before.playing if power.unasked and before.submission(power).is_sent}:
+            pairs = _twins(_at_closing(before, rules), rules, made_since, act)
+            for actual, twin in (pair for pair in pairs if pair[0].id in heard):
+                charge_gift_upkeep(actual, turn, rules)
+                charge_gift_upkeep(twin, turn, rules)
                 adjustments += _differences(actual, twin, turn)
         earlier = [each for correction in made_since for each in correction.adjustments]
         closed = [after.powers[power.id] for power in before.playing]

@@ -1,6 +1,5 @@
 """Taking back an event of any kind, from the record of what it changed."""
 
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
@@ -62,11 +61,9 @@ def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[de
     Returns phrases for each power on what is not just as it was, and the names of what had changed again.
     """
     conflicts = []
-    new_numbers = {}
     for recorded in record.effects:
         now = world.powers[recorded.before.id]
-        effect, new_numbers[now.id] = _renumbered(recorded, now)
-        effect = replace(effect, after=_drop_voided(effect.after, world.voided_orders))
+        effect = replace(recorded, after=_drop_voided(recorded.after, world.voided_orders))
         before, after = (
             _drop_expired(replace(side, assets=(), purchases=[]), effect, now, record, world.turn, rules)
             for side in (effect.before, effect.after)
@@ -76,10 +73,7 @@ def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[de
         for key in after.units.keys() & power.units.keys() & now.units.keys():
             power.put(replace(power.units[key], last_number=now.units[key].highest_number))
         conflicts += [*(_name_at(path, effect) for path in paths), *_revert_assets(power, effect)]
-    phrases = remove_voided(world)
-    for id, changes in new_numbers.items():
-        phrases[id] += changes
-    return phrases, conflicts
+    return remove_voided(world), conflicts
 
 
 def _drop_voided(side: Power, voided: Set[str]) -> Power:
@@ -132,32 +126,6 @@ def refuse(record: EventRecord, cause: str) -> NoReturn:
     raise Refused(Problem("relied-on", message))
 
 
-def _renumbered(effect: PowerDiff, now: Power) -> tuple[PowerDiff, list[str]]:
-    """Give new numbers to lost batches whose own the moderator has given out again, with a phrase on each unit."""
-    units = dict(effect.before.units)
-    new_numbers: dict[tuple[str, int], int] = {}
-    phrases = []
-    for key, unit in effect.before.units.items():
-        left = effect.after.units[key].batches
-        held = now.units[key].batches if key in now.units else {}
-        reused = [number for number in unit.batches if number not in left and number in held]
-        if not reused:
-            continue
-        fresh = dict(zip(reused, itertools.count(max(now.units[key].highest_number, *unit.batches) + 1), strict=False))
-        batches = {fresh.get(number, number): batch for number, batch in unit.batches.items()}
-        units[key] = replace(unit, batches=batches)
-        new_numbers |= {(key, old): new for old, new in fresh.items()}
-        changes = join_with_and(f"#{old} is now #{new}" for old, new in fresh.items())
-        phrases.append(f"of the batches of {unit.name} that came back, {changes}")
-    castings = {
-        number: replace(casting, batch=new_numbers.get((name_key(casting.unit), casting.batch), casting.batch))
-        for number, casting in effect.before.castings.items()
-        if number not in effect.after.castings
-    }
-    before = replace(effect.before, units=units, castings=effect.before.castings | castings)
-    return replace(effect, before=before), phrases
-
-
 def _drop_expired(
     part: Power, effect: PowerDiff, now: Power, record: EventRecord, turn: int, rules: HouseRules
 ) -> Power:
@@ -186,7 +154,7 @@ def _drop_expired(
 
 def _resume_work(turn: int, rules: HouseRules, power: Power, now: Power, record: EventRecord) -> None:
     """Put off to the next opening any preparation that comes back and would have ended by now."""
-    opens = first_week(turn + 1 if now.log.opened else turn)
+    opens = first_week(now.next_opening(turn))
     resumed: dict[str, list[Casting]] = {}
     for casting in power.castings.values():
         if casting.state is State.PREPARING and casting.number not in now.castings:

@@ -58,7 +58,7 @@ def gain(context: EventContext) -> str:
         larger = with_batches(unit, which.count, place=place)
     else:
         gained = {number: unit.placed(Batch(share), place) for number, share in which.numbers.items()}
-        larger = replace(unit, batches=dict(sorted((unit.batches | gained).items())))
+        larger = replace(unit, batches=unit.batches | dict(sorted(gained.items())))
     context.power.put(larger)
     return f"{unit.name} gained {count_batches(larger.owned - unit.owned)}{at_place(place)}"
 
@@ -67,8 +67,9 @@ def _parse_new_batches(unit: Unit, text: str, mark: Mark) -> Which:
     which = parse_which(text, mark, bare="count")
     if which.count is None and not which.numbers:
         raise Unreadable(f"'{text}' does not say how many; type, say, 3 batches, and they are numbered for you")
-    if taken := {number: batch.share for number, batch in unit.batches.items() if number in which.numbers}:
-        raise Unreadable(f"{unit.name} has {show_batches(taken)} already; give a count, and they are numbered for you")
+    if any(number <= unit.highest_number for number in which.numbers):
+        used = f"{unit.name} has used the numbers up to #{unit.highest_number}"
+        raise Unreadable(f"{used}; give a count, and they are numbered for you, or take back the loss")
     if len(unit.batches) + (which.count or len(which.numbers)) > limits.BATCHES:
         raise Unreadable(f"a unit has at most {limits.BATCHES:,} batches; add fewer")
     return which

@@ -73,7 +73,7 @@ def complete(power: Power, purchase: Purchase) -> str:
 
 def finish_overdue(power: Power, open_turn: int) -> None:
     """Complete the purchases and journeys that missed the opening at which they were due, and tell the power."""
-    opened = open_turn if power.log.opened else open_turn - 1
+    opened = power.next_opening(open_turn) - 1
     for purchase in take_purchases(power, lambda purchase: purchase.due <= opened):
         power.tell(complete(power, purchase))
     for sentence in arrive(power, opened):

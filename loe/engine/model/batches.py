@@ -150,7 +150,7 @@ def shrink(power: Power, unit: Unit, shares: Mapping[int, Fraction]) -> list[Cas
 
 
 def return_batches(power: Power, away: Unit) -> dict[int, int]:
-    """Puts back batches that were set aside. Returns the number of each, which is new if its own was given out."""
+    """Puts back batches that were set aside. Returns their numbers: new for a part whose batch has moved on."""
     unit = power.units[name_key(away.name)]
     batches = dict(unit.batches)
     numbers = {}

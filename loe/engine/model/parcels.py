@@ -63,13 +63,23 @@ def _unpack(power: Power, parcel: Parcel, spoiled: Set[int]) -> Parcel:
 
 @contextmanager
 def parcels_at_hand(power: Power) -> Iterator[None]:
-    """Gives the power back all that it has set aside, and after the block sets aside what is left of it."""
+    """Gives the power back all that it has set aside, and after the block sets aside what is left of it.
+
+    A unit that the block leaves alone is split just as it was, since taking a part back can renumber it.
+    """
+    packed = power.copy()
     if power.log.parcels:
         power.log.parcels = unpack(power, power.log.parcels)
+    at_hand = dict(power.units)
     try:
         yield
     finally:
+        untouched = {key for key, unit in packed.units.items() if power.units[key] == at_hand[key]}
         repacked = [_repack(power, parcel) for parcel in power.log.parcels]
+        for position, parcel in enumerate(packed.log.parcels):
+            if parcel.unit and (key := name_key(parcel.unit.name)) in untouched:
+                power.units[key] = packed.units[key]
+                repacked[position] = replace(repacked[position], unit=parcel.unit)
         power.log.parcels = [parcel for parcel in repacked if parcel.wanted or contents(parcel)]
 
 

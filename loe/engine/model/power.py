@@ -93,8 +93,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     """Voided gifts and trades, by id, each with the batches that have not come back yet."""
     dismissed: list[str] = field(default_factory=list)
     """The folded names of recruits whose orders were voided, which no later recruit is given."""
-    unasked: list[str] = field(default_factory=list)
-    """The gifts of batches that arrived at the last closing, if upkeep is due this month. They pay at its closing."""
+    unasked: dict[str, int] = field(default_factory=dict)
+    """By order, the month of each gift of batches that came since it last sent orders. They pay no upkeep yet."""
     retired: bool = False
     mapping: dict[str, str] = field(default_factory=dict)
     """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""
@@ -154,6 +154,10 @@ class Power(Struct, omit_defaults=True, dict=True):
         for unit in self.units.values():
             places |= {unit.place, *(batch.place for batch in unit.batches.values())}
         return set(map(name_key, places))
+
+    def next_opening(self, open_turn: int) -> int:
+        """The month of its next opening: the open one, unless a settled battle has opened that already."""
+        return open_turn + 1 if self.log.opened else open_turn
 
     def benefits(self, catalogue: Catalogue) -> Benefits:
         """The effects of its assets. They are gathered again only when those or the catalogue have changed."""

@@ -228,6 +228,8 @@ class March(Struct, frozen=True, omit_defaults=True):
     mages: dict[str, str] = field(default_factory=dict)
     beings: dict[int, str] = field(default_factory=dict)
     """By the summoning's number."""
+    slowed: tuple[Casting, ...] = ()
+    """The preparations that lost an asset's speed by it, as they were."""
 
     @property
     def sources(self) -> list[str]:

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
+from loe.engine.model.batches import count_batches, total_share
 from loe.engine.model.castings import abandon, lapses_with_the_year, names, remove_all
 from loe.engine.model.holdings import State
 from loe.engine.model.parcels import Room, contents, deliver, unpack
@@ -33,15 +34,16 @@ FIRST_ORDER_ROW = 2
 """Where the order form's rows start, below its header."""
 
 
-def close_month(world: World, rules: HouseRules) -> None:
-    """Closes the open month. Deliveries come after the expiry, and so escape it.
+def close_month(world: World, rules: HouseRules, silent: Container[int] = ()) -> None:
+    """Closes the open month, for which the `silent` powers sent no orders. Deliveries come after the expiry.
 
     A retired power's castings run out like any other's, but its books stand still.
     """
     turn = world.turn
     powers = world.playing
     for power in powers:
-        charge_gift_upkeep(power, turn)
+        if power.id not in silent:
+            charge_gift_upkeep(power, turn, rules)
     partners = _match_trades(powers, world.situation(rules))
     undeliverable = set(_without_room(powers, partners))
     for power in powers:
@@ -53,7 +55,7 @@ def close_month(world: World, rules: HouseRules) -> None:
     for power in powers:
         unspent = [Posting(Account.EXPIRED, name, max(ZERO, power.balance(name))) for name in power.expiring(turn)]
         power.pay(turn, unspent, "unspent and expired", f"{show_turn(turn)}, Budget sheet", kind=EntryKind.EXPIRY)
-    _deliver_parcels(world, rules)
+    _deliver_parcels(world)
     if turn == year_end(turn):
         for power in world.all_powers:
             if lapsed := remove_all(power, turn, lambda casting: lapses_with_the_year(casting, rules)):
@@ -65,24 +67,41 @@ def close_month(world: World, rules: HouseRules) -> None:
             text = f"In arrears by {show_amounts(arrears)}: nothing can be bought with it until it recovers."
             power.tell(text, code="arrears")
         _warn_of_stalled_builds(power, turn)
+        _warn_of_gift_upkeep(power, turn + 1, rules)
 
 
-def _deliver_parcels(world: World, rules: HouseRules) -> None:
+def _deliver_parcels(world: World) -> None:
     for sender in world.playing:
         for parcel in (parcel for parcel in sender.log.parcels if parcel.to in world.powers):
             receiver = world.powers[parcel.to]
             deliver(sender, receiver, parcel, world.turn)
-            if parcel.unit and not parcel.wanted and rules.units_pay_upkeep(world.turn + 1):
-                receiver.unasked.append(parcel.order)
-                text = f"Upkeep for {contents(parcel)} is charged at the end of next month, unless you disband them."
-                receiver.tell(text, code="gift-upkeep")
+            if parcel.unit and not parcel.wanted:
+                receiver.unasked[parcel.order] = world.turn
         sender.log.parcels = []
 
 
-def charge_gift_upkeep(power: Power, turn: int) -> None:
-    """Charges for the batches that came as gifts last month, now that the power has had a month to refuse them."""
-    while power.unasked:
-        charge_unit_upkeep(power, turn, gift=power.unasked.pop(0))
+def charge_gift_upkeep(power: Power, turn: int, rules: HouseRules) -> None:
+    """Charges the upkeep that given batches have missed, now that the power has sent orders and kept them."""
+    for gift in _missed_upkeep(power, turn, rules):
+        charge_unit_upkeep(power, turn, gift)
+    power.unasked.clear()
+
+
+def _missed_upkeep(power: Power, turn: int, rules: HouseRules) -> Iterator[str]:
+    """Each gift that the power has had no say in, once for each month up to `turn` in which it would have paid."""
+    for gift, arrived in sorted(power.unasked.items()):
+        yield from (gift for month in range(arrived + 1, turn + 1) if rules.units_pay_upkeep(month))
+
+
+def _warn_of_gift_upkeep(power: Power, turn: int, rules: HouseRules) -> None:
+    gifts = set(_missed_upkeep(power, turn, rules))
+    for unit in power.units.values() if gifts else ():
+        if given := total_share(batch for batch in unit.batches.values() if batch.origin in gifts):
+            text = (
+                f"Upkeep for the gift of {count_batches(given)} of {unit.name} is charged at the end of the next "
+                "month in which you send orders, unless you disband them."
+            )
+            power.tell(text, code="gift-upkeep")
 
 
 def _warn_of_stalled_builds(power: Power, turn: int) -> None:

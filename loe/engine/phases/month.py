@@ -54,7 +54,7 @@ def run_month(world: World, config: GameConfig) -> Month:
     world.news += (f"A battle was fought at {battle.place}: {battle.name}." for battle in world.battles)
     if undeclared := [phase for phase in world.settled if not battle_of(world.battles, phase)]:
         world.news.append(f"A battle was fought: {join_with_and(undeclared)}.")
-    close_month(world, config.rules)
+    close_month(world, config.rules, silent={power.id for power in powers if not world.submission(power).is_sent})
     faults = {key: apply_event(world, config.rules, row, id=event_id(turn, key)) for key, row in inbox.events.items()}
     dropped = {key: problems for key, problems in faults.items() if problems}
     warnings: list[Problem] = []

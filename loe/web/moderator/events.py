@@ -98,7 +98,7 @@ def confirm_settle(visit: Visiting, phase: str = "") -> Response:
 def settle(campaign: Campaign, form: PostedForm) -> Done:
     """Settle one phase for good."""
     phase = form.text("phase")
-    outcome = campaign.settle(phase, allow_unread=form.has("allow_unread"))
+    outcome = campaign.settle(phase, allow_unread=form.has("allow_unread"), allow_new_dice=form.has("allow_new_dice"))
     return told(f"{phase} is settled. Its report is ready to post.", outcome)
 
 

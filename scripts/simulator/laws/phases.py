@@ -34,7 +34,7 @@ class PhaseByPhase(Law):
             with copy_of(whole) as twin:
                 for phase, (loser, winner) in zip(phases, losses, strict=True):
                     answer_mildly(twin)
-                    twin.settle(phase)
+                    twin.settle(phase, allow_new_dice=True)
                     for game in (whole, twin):
                         later = game is whole
                         game.event(

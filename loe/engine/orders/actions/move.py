@@ -25,7 +25,7 @@ from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take
-from loe.rules.calendar import show_turn
+from loe.rules.calendar import first_week, show_turn
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key
 from loe.rules.units import Kind
@@ -60,7 +60,10 @@ def _move_mages(context: OrderContext) -> None:
     march = March(to=_destination(context), mages={mage.name: mage.place for mage in mages})
     _set_out(context, march, mages[0].name if len(mages) == 1 else f"{len(mages)} {mages[0].circle}")
     send(context.power, mages, march.to)
+    before = dict(context.power.castings)
     context.outcome = " ".join([context.outcome, *slow_unaided_work(context.power, context.situation)])
+    slowed = (casting for number, casting in before.items() if casting != context.power.castings[number])
+    context.march = replace(march, slowed=tuple(slowed))
 
 
 def _move_beings(context: OrderContext, name: str, present: Sequence[Casting]) -> None:
@@ -155,6 +158,17 @@ def _set_out(context: OrderContext, march: March, who: str) -> None:
     context.outcome += f"{route}, {when}."
 
 
+def _speed_up_again(void: VoidContext, before: Casting) -> None:
+    """Give back the speed that a preparation lost when its mage left. If overdue, it is ready at the next opening."""
+    power = void.owner
+    now = power.castings.get(before.number)
+    if now and now.state is State.PREPARING:
+        ready = max(before.ready, first_week(power.next_opening(void.world.turn)))
+        power.put(replace(now, starts=before.starts, ready=ready, work=before.work))
+        if (mage := power.mages[name_key(now.mage)]).busy_until == now.ready:
+            power.put(replace(mage, busy_until=ready))
+
+
 def _march_back(void: VoidContext) -> Iterator[str]:
     """Send back whoever is still where the order sent them. Whoever has moved on since stays."""
     power = void.owner
@@ -174,6 +188,8 @@ def _march_back(void: VoidContext) -> Iterator[str]:
         if traveller and march.led_to(traveller.place, traveller.journey):
             send(power, [traveller], source)
             back += 1
+    for casting in march.slowed:
+        _speed_up_again(void, casting)
     sent = len(march.batches) + len(march.mages) + len(march.beings)
     yield "the move taken back" if back == sent else f"{back} of {sent} sent back, the rest having moved on or gone"
 
