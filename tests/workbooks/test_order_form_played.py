@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
+from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.queue import line_up
 from loe.engine.phases.plan import plan
 from loe.workbooks.layout import ESTIMATES
@@ -92,6 +93,21 @@ def test_a_played_row_that_is_edited_or_copied_is_a_new_order(mid_month, tmp_pat
     rows = by_formualizer(tmp_path / "edited.xlsx")[: len(PLAYED) + 1]
     assert [number for number, row in enumerate(rows, 2) if row["Check"] != "Played"] == [3, len(PLAYED) + 2]
     assert rows[-1]["Ether left"] == float(mid_month[0].balance("Ether")) - 7
+
+
+def test_a_played_row_that_is_retyped_is_known_by_its_meaning(mid_month, tmp_path):
+    """The workbook is written with the played rows, and the others are then typed over them."""
+    respelt = [{name: text for name, text in each.items() if text != "ignored"} for each in REWORDED]
+    path = write(tmp_path / "sent.xlsx", *mid_month, PLAYED, sent=True)
+    book = openpyxl.load_workbook(path)
+    sheet = book["Orders"]
+    inputs = [cell for cell in sheet[1] if cell.value in COLUMNS]
+    for row, cells in enumerate((*EDITED, *respelt, GIVE), 2):
+        for header in inputs:
+            sheet.cell(row, header.column).value = cells.get(header.value)
+    book.save(path)
+    played = [row["Check"] == "Played" for row in by_formualizer(path)[: len(EDITED) + len(PLAYED) + 1]]
+    assert played == [False] * len(EDITED) + [True] * len(PLAYED) + [False]
 
 
 @needs_office

@@ -98,6 +98,16 @@ def test_an_order_with_a_cell_that_gave_no_text_stays_refused(game, joined, tmp_
     assert [status for _, status, _ in outcome(game)[0]] == ["refused"]
 
 
+@pytest.mark.parametrize("line", ["spend 2 Ehter", "cancel Moonrise"])
+def test_a_line_that_was_not_understood_is_there_and_still_waits_when_it_comes_back(game, joined, tmp_path, line):
+    game.run("submit", "--power", "Vael", game.file(f"Orders:\n{line}\nspend 3 Ether".encode(), "post.txt"))
+    path, before = reissued(game, tmp_path), game.run("orders")["orders"]
+    assert [row["Action"] for row in shown(path)[:3]] == [line, "spend", ""]
+    game.run("submit", path)
+    assert game.run("orders")["orders"] == before
+    assert [order["said"] for order in before] == [line]
+
+
 def test_edits_that_await_a_ruling_and_the_confirmed_figures_are_still_there(game, joined, tmp_path):
     def edit(book):
         cell(book["Budget"], "Monthly income", 2).value = 70

@@ -105,7 +105,7 @@ class _Merger:
         self._matcher = current.matcher(self._sheets)
         self._cancels: dict[int, tuple[int, ...]] = {}
         """By line, the numbers of the orders that it takes off the list."""
-        self._rows = self._resolve_cancels(sent.rows(current.power))
+        self._rows = self._resolve_cancels(_with_unread_lines(sent.rows(current.power), self._before))
         self._cancelled = {number for numbers in self._cancels.values() for number in numbers}
         self._left = [order for order in current.orders if order.number not in self._cancelled]
         self._posted = {order.number for order in current.orders if order.channel is Channel.POST} - current.played
@@ -261,6 +261,12 @@ class _Merger:
 
     def _warning(self, code: str, cause: str, remedy: WayOut | None = None) -> Problem:
         return Problem(code, cause, file=self._file.name, remedy=remedy)
+
+
+def _with_unread_lines(rows: Iterable[Row], before: Submission) -> list[Row]:
+    """A workbook has an unread line under Action. If it comes back so, it is that line still, and waits."""
+    lines = {order.row.cells[UNREAD_LINE]: order.row for order in before.unread}
+    return [lines.get(row.cells.get("Action", ""), row) if len(row.cells) == 1 else row for row in rows]
 
 
 def _phases(rows: Iterable[Row]) -> set[str]:

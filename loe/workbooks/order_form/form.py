@@ -1,8 +1,8 @@
 """One power's order form: its rows, the formulas behind them, and the lines that they give the Year sheet.
 
 The formulas start from the engine's year with no orders. For a row that loe fills in, they take the engine's result for
-as long as its text is unchanged: that is how they know it as played, or price one that only loe can read. Figures are
-saved in the file only as far as the formulas are sure to give the engine's.
+as long as its text is unchanged: that is how they price one that only loe can read. They know a played row by its
+meaning too. Figures are saved in the file only as far as the formulas are sure to give the engine's.
 """
 
 from collections import defaultdict
@@ -18,21 +18,23 @@ from loe.engine.model.records import Entry, Log, Result
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
+from loe.engine.orders.columns import OPTIONS
 from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.order import COLUMNS
-from loe.engine.orders.queue import line_up
+from loe.engine.orders.queue import line_up, read_orders
 from loe.engine.phases.opening import open_month
 from loe.engine.phases.plan import plan
 from loe.reports.forecast import Forecast, order_key
-from loe.rules.amounts import PP, ZERO, Amounts, total
+from loe.rules.amounts import ALWAYS, PP, ZERO, Amounts, total
 from loe.rules.calendar import year_end
+from loe.rules.numbers import SCALE
 from loe.rules.problems import Refused
 from loe.rules.quote import Account
 from loe.rules.rows import Row
 from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, expiry, in_month
 from loe.workbooks.order_form.prices import FINE, cell_steps, position, price_steps
-from loe.workbooks.order_form.tables import FOLLOWED, lookup_tables
-from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Value, Workings
+from loe.workbooks.order_form.tables import FOLLOWED, lookup_tables, magic_weight
+from loe.workbooks.order_form.workings import Quantity, Shorthand, Step, Value, Workings, key_of
 
 FLOWS_LINE = "New income and upkeep"
 ORDERS_LINE = "Orders"
@@ -45,6 +47,7 @@ PAID_LINES = (ORDERS_LINE, INSTALMENTS_LINE, EXPIRED_LINE)
 _TELLING = tuple(name for name in COLUMNS if name != "Note")
 _LONGEST_KEY = 250
 """MATCH and COUNTIF fail on more than 255 characters."""
+_NAMES = ("Mage", "Unit", "Name", "Target", "Phase", "Range", "From", "Place", "Vessel", "For", "If")
 
 
 class SentRow(NamedTuple):
@@ -59,6 +62,8 @@ class SentRow(NamedTuple):
     """Of each of those, without instalments. None if all fail, or the price turns on the other rows."""
     is_as_sent: bool = False
     """Whether the formulas need nothing but that price. If not, they read the row as they read any other."""
+    meaning: Mapping[str, str] = {}
+    """If it is played, what each of these formulas gives for it in any spelling."""
 
 
 class LiveFigure(NamedTuple):
@@ -80,7 +85,7 @@ class OrderForm:
     def __init__(self, forecast: Forecast, submission: Submission) -> None:
         view = forecast.power_view
         self.situation = view.situation
-        self.rows = [row for row in submission.rows(view.power) if not row.is_unread]
+        self.rows = submission.rows(view.power)
         self.opened = view.power.copy()
         self.opened.unposted.clear()
         plan(self.opened, submission.with_rows(()), self.situation)
@@ -96,7 +101,7 @@ class OrderForm:
     ) -> Workings:
         """Lay out the hidden sheet for an Orders sheet with those `columns`, filled in with those `cells`."""
         gate, *read = cell_steps()
-        steps = (gate, *_sent_steps(any_sent=bool(self.rows)), *read, *price_steps(), *self.months.steps())
+        steps = (gate, *_sent_steps(self._sent), *read, *price_steps(), *self.months.steps())
         alike: dict[str, list[SentRow]] = {"": []}
         for sent, typed in zip(self._sent, cells, strict=False):
             text = "|".join(str(typed.get(column, "")) for column in _TELLING)
@@ -168,7 +173,30 @@ class OrderForm:
             runs = [run for run in to_come[order_key(result)] if result.again or run.id == result.id]
             price = _steady_price(runs, unsettled)
             is_as_sent = price is not None and not self._needs_formulas(result.action)
-            yield SentRow(row, result if result.id in played else None, runs, price, is_as_sent)
+            sent = SentRow(row, None, runs, price, is_as_sent)
+            yield sent._replace(played=result, meaning=self._meaning(row)) if result.id in played else sent
+
+    def _meaning(self, row: Row) -> dict[str, str]:
+        """Return what tells an order from any other, part by part, under the formula that reads that part."""
+        [(context, _)] = read_orders(self.opened, [row], self.situation)
+        if context.problems:
+            return {}
+        order, now = context.order, self.situation.turn
+        figures = {
+            "action": list(ACTIONS).index(order.action) + 2,  # Counted from 1, after the table's blank row.
+            "weight": magic_weight(order.magic, context.rules),
+            "aoe": order.aoe or 0,
+            "quantity": order.quantity or 1,
+            "capabilities": order.capabilities,
+            "ml.level": order.magic_level or max(order.magic.values(), default=0),
+            "typed_month": order.month or now,
+            "delivery": order.delivery or now,
+            "amount": sum(order.amount.values()),
+            **{f"amount.{resource}": order.amount.get(resource, ZERO) for resource in ALWAYS},
+            **{f"option.{option}": option in order.options for option in OPTIONS},
+        }
+        whole = {f"ROUND([{name}]*{SCALE},0)": str(round(figure * SCALE)) for name, figure in figures.items()}
+        return whole | {f"TRIM([@{column}])": context.row.cells.get(column, "") for column in _NAMES}
 
     def _needs_formulas(self, action: str) -> bool:
         """Tell whether the action does more to the budget than pay its price."""
@@ -251,6 +279,7 @@ def _table_row(copies: Sequence[SentRow]) -> dict[str, Value]:
     last = copies[-1] if copies else SentRow(Row({}))
     results = [last.played, *last.runs] if last.played else last.runs
     return {
+        "meaning": key_of("|".join(copies[0].meaning.values() if copies else ())[:_LONGEST_KEY]),
         "played": sum(sent.played is not None for sent in copies),
         "was_left_out": any(not run.accepted for sent in copies for run in sent.runs),
         "is_priced": last.is_as_sent and all(sent.is_as_sent for sent in copies if sent.runs),
@@ -262,12 +291,15 @@ def _table_row(copies: Sequence[SentRow]) -> dict[str, Value]:
     }
 
 
-def _sent_steps(*, any_sent: bool) -> Iterator[Quantity]:
-    """Find a row in the table of sent rows. `played` is 1 for as many rows with its text as were played."""
-    if not any_sent:
+def _sent_steps(rows: Sequence[SentRow]) -> Iterator[Quantity]:
+    """Find a row in the table of sent rows. `played` is 1 for as many such rows as were played."""
+    if not rows:
         yield from (Shorthand("played", "0"), Shorthand("is_as_sent", "FALSE"))
         return
     text = '&"|"&'.join(f"TRIM([@{column}])" for column in _TELLING)
-    yield Step("sent", position("sent", f"LEFT({text},{_LONGEST_KEY})"), failed="1")
+    found = position("sent", f"LEFT({text},{_LONGEST_KEY})")
+    if meaning := '&"|"&'.join(next((sent.meaning for sent in rows if sent.meaning), ())):
+        found = f"IFERROR({found},{position('sent', f'LEFT({meaning},{_LONGEST_KEY})', 'meaning')})"
+    yield Step("sent", found, failed="1")
     yield Step("played", "IF([sent.played]=0,0,IF(COUNTIF([sent:],[sent])<[sent.played],1,0))")
     yield Shorthand("is_as_sent", "[sent.is_priced]+[played]*[sent.is_over]>0")

@@ -60,7 +60,8 @@ def cell_steps() -> Iterator[Quantity]:
     yield Shorthand("ml", _word_position("ml", 'IF([@ML]="",[highest],[@ML])&""'))
     yield Shorthand("capabilities", 'IF(TRIM([@Capabilities])="",1,0+TRIM([@Capabilities]))')
     yield from _amount()
-    yield Step("month", f"IF([is_as_sent],[sent.month],{_look_up('month', '[@Month]')})")
+    yield Shorthand("typed_month", _look_up("month", "[@Month]"))
+    yield Step("month", "IF([is_as_sent],[sent.month],[typed_month])")
     yield Shorthand("delivery", _look_up("month", "[@Delivery]"))
     yield Shorthand("repeat", f"IF([is_as_sent],[sent.runs],{_look_up('repeat', '[@Repeat]')})")
     yield from _named()
@@ -82,9 +83,9 @@ def _key_formula(text: str) -> str:
     return f'":"&{swap(_trimmed(text), WILDCARDS)}'
 
 
-def position(table: str, text: str) -> str:
+def position(table: str, text: str, column: str = "key") -> str:
     """Find the table's row for a text. It fails if there is none."""
-    return f"MATCH({_key_formula(text)},[{table}.key:],0)"
+    return f"MATCH({_key_formula(text)},[{table}.{column}:],0)"
 
 
 def _word_position(table: str, text: str) -> str:
@@ -124,6 +125,7 @@ def _magic() -> Iterator[Quantity]:
         return [f"INDEX([term.{column}:],[term{n}])" for n in CATEGORIES]
 
     yield Step("level", f'IF(AND([term1]=1,[@Magic]<>""),NA(),{"+".join(each("level"))})')
+    yield Shorthand("weight", "+".join(each("weight")))
     yield Shorthand("highest", f"MAX({','.join(each('level'))})")
     yield Shorthand("free_classes", f"MAX({','.join(each('free_classes'))})+[mage.free_aoe]")
     held = "+".join(f"FIND({code},[mage.holds])" for code in each("code"))

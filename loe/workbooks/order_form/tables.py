@@ -35,7 +35,7 @@ from loe.rules.calendar import (
 from loe.rules.catalogue import Benefits, Item, Needs, Priced
 from loe.rules.enchantments import check_enchantable, quote_enchantment
 from loe.rules.house import HouseRules
-from loe.rules.magic import HIGHEST_LEVEL, parse_category
+from loe.rules.magic import HIGHEST_LEVEL, Magic, parse_category
 from loe.rules.numbers import format_number
 from loe.rules.problems import Unreadable
 from loe.rules.quote import Quote
@@ -55,6 +55,7 @@ _MANY = Fraction(10**12)
 """Batches enough that the rounding of their price does not show in the price of one."""
 _MONTHS_AHEAD = 2 * MONTHS_PER_YEAR
 _MOST_OPTIONS = 3
+_MOST_WEIGHT = 999_983
 _ONE = Fraction(1)
 
 
@@ -153,15 +154,22 @@ def _term_table(rules: HouseRules) -> Table:
     """List each category and level by its spellings: the name, an alias or the first letters, then the level."""
     starts = [name[:length] for name in rules.categories for length in (1, 2, 3, 4, 5, len(name))]
     aliases = [alias for aliases in rules.categories.values() for alias in aliases]
-    table: Table = {"": {"level": 0, "free_classes": 0, "code": ","}}
+    table: Table = {"": {"level": 0, "free_classes": 0, "code": ",", "weight": 0}}
     for word, category in _readable(starts + aliases, lambda word: parse_category(word, rules.categories)):
         for level in range(1, HIGHEST_LEVEL + 1):
             table[f"{word.replace(' ', '')}{level}"] = {
                 "level": level,
                 "free_classes": free_classes({category: level}, 0, doomsday=False),
                 "code": _term_code(list(rules.categories).index(category), level),
+                "weight": magic_weight({category: level}, rules),
             }
     return table
+
+
+def magic_weight(magic: Magic, rules: HouseRules) -> int:
+    """Return a number that tells one Magic from another. It is the sum of its terms', in whatever order."""
+    places = list(rules.categories)
+    return sum(level * pow(HIGHEST_LEVEL + 1, places.index(name), _MOST_WEIGHT) for name, level in magic.items())
 
 
 def _level(level: int, rules: HouseRules) -> dict[str, Value]:

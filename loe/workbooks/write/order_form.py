@@ -15,7 +15,7 @@ from loe.formats.grid import Formula
 from loe.formats.xlsx_bulk import repeat_formula
 from loe.reports.wording import joined
 from loe.rules import limits
-from loe.rules.rows import Row
+from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.layout import ORDERS, SPELLBOOK, Column
 from loe.workbooks.order_form.form import OrderForm
@@ -32,7 +32,8 @@ _LOST = Formula("NA()", "#N/A")
 def retyped(rows: Sequence[Row]) -> Iterator[dict[str, str | Formula]]:
     """Yield orders that were sent as cells that loe will read in the same way when they come back."""
     for row, cells in zip(rows, respelled(rows), strict=True):
-        yield {**cells, **{problem.column or "Note": _LOST for problem in row.problems}}
+        lost = {problem.column or "Note": _LOST for problem in row.problems}
+        yield {"Action": cells[UNREAD_LINE]} if row.is_unread else {**cells, **lost}
 
 
 _FEWEST_ROWS = 50
@@ -171,10 +172,11 @@ def _write_rows(
 ) -> None:
     """Write the orders, and the formulas beside the first `estimated` rows."""
     places = {column.name: at for at, column in enumerate(columns)}
+    unwrapped = style.format(**_BOXED, bg_color=PAPER, num_format="@")
     for row, cells in enumerate(orders, 1):
         for name, at in places.items():
             if name in cells:
-                put(sheet, row, at, cells[name])
+                put(sheet, row, at, cells[name], unwrapped if len(cells) == 1 else None)
     rows = list(islice(chain(saved, repeat({})), estimated))
     for name, text in formulas.items():
         figures = (values.get(name, "") for values in rows)
