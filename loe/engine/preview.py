@@ -13,14 +13,13 @@ from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
-from loe.engine.model.submission import Submission
+from loe.engine.model.submission import ListedOrder, Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.closing import close_month, file_report, take_back_offers
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
 from loe.modules.attached import find_module
 from loe.rules.calendar import show_turn, turn_of
-from loe.rules.rows import Row
 from loe.rules.text import name_key
 
 
@@ -104,14 +103,15 @@ def _warn_of_short_stays(power: Power, turn: int) -> None:
 def months_after(month: MonthPreview, situation: Situation, through: int) -> Iterator[MonthPreview]:
     """The months that follow if the player sends nothing more."""
     for turn in range(month.report.turn + 1, through + 1):
-        power = replace(month.power, standing=list(_where_typed(month)))
-        month = preview_month(power, Submission(), situation.in_month(turn), None)
+        orders = tuple(_as_first_given(month))
+        power = replace(month.power, standing=[order.row for order in orders])
+        month = preview_month(power, Submission(orders), situation.in_month(turn), None)
         yield month
 
 
-def _where_typed(month: MonthPreview) -> Iterator[Row]:
-    """The standing orders that it leaves, each in the place of the row that gave it, so that a fault points there."""
+def _as_first_given(month: MonthPreview) -> Iterator[ListedOrder]:
+    """The standing orders that it leaves, each with the number and the place of the one that gave it."""
     results = iter(month.report.results)
     for row in month.power.standing:
-        typed = next(result.row for result in results if result.again == row.cells)
-        yield replace(row, number=typed.number, file=typed.file, sheet=typed.sheet, letters=typed.letters)
+        given = next(result for result in results if result.again == row.cells)
+        yield ListedOrder(given.number, row.in_place_of(given.row))

@@ -15,7 +15,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
 from loe.reports.document import Document, Paragraph, ReportTable, Section, figure_columns, list_section
-from loe.reports.forecast import Forecast, held_until, label_of, order_key, outlook
+from loe.reports.forecast import Forecast, held_until, order_key, outlook
 from loe.reports.markup import Tone, Toned
 from loe.reports.wording import batches_of, cost_of, joined, sentence
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
@@ -315,7 +315,7 @@ def _held_orders(forecast: Forecast, edge: int) -> Iterator[Period]:
             yield _running(result, turns, standing.get(key), edge)
         elif (turn := held_until(result)) > end:
             when = f"held for {show_turn(turn)}, after this forecast"
-            yield Period(label_of(result.row), result.summary, when, first=turn, last=turn, mark="held")
+            yield Period(result.label.capitalize(), result.summary, when, first=turn, last=turn, mark="held")
 
 
 def _running(result: Result, turns: list[int], standing: Result | None, edge: int) -> Period:
@@ -329,7 +329,7 @@ def _running(result: Result, turns: list[int], standing: Result | None, edge: in
     if standing and standing.accepted:
         repeats = parse_repeat(standing.row.cells.get("Repeat", "monthly"))
         last = max(last, edge if repeats == MONTHLY else min(edge, standing.turn + repeats - 1))
-    return Period(label_of(result.row), result.summary, when, first=first, last=last, mark="runs")
+    return Period(result.label.capitalize(), result.summary, when, first=first, last=last, mark="runs")
 
 
 def _left_out(forecast: Forecast) -> Iterator[Period]:
@@ -345,9 +345,7 @@ def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Documen
     verdict = outlook(forecast)
     tone = Tone.GOOD if verdict.tone is Tone.PLAIN else verdict.tone
     setbacks = (
-        Paragraph(
-            each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION, query=_listed(forecast, each.result)
-        )
+        Paragraph(each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION, query=_listed(each.result))
         for each in forecast.setbacks
     )
     balances = forecast.balances
@@ -371,11 +369,10 @@ def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
             months = f"{show_turn(first.turn)} to {show_turn(later[-1].turn)}" if later else show_turn(first.turn)
             cost = f"{cost_of(first)} a month" if later and cost_of(first) else cost_of(first)
             warnings = (Toned(sentence(warning.message), Tone.CAUTION) for warning in first.warnings)
-            details: list[str | Toned] = [joined(label_of(first.row), cost, separator=", "), *warnings]
-            yield Paragraph(months, first.summary, details=details, query=_listed(forecast, first))
+            details: list[str | Toned] = [joined(first.label.capitalize(), cost, separator=", "), *warnings]
+            yield Paragraph(months, first.summary, details=details, query=_listed(first))
 
 
-def _listed(forecast: Forecast, result: Result) -> dict[str, int] | None:
-    """The number on the open month's list of the order that has this result, now or in a later month."""
-    now = forecast.months[0].report.results
-    return next(({"row": each.number} for each in now if each.number and order_key(each) == order_key(result)), None)
+def _listed(result: Result) -> dict[str, int] | None:
+    """The query that finds its order on the open month's list."""
+    return {"row": result.number} if result.number else None

@@ -23,7 +23,6 @@ from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
 from loe.rules.calendar import parse_turn, show_turn, year_end
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.rules.rows import Row
 from loe.rules.text import plural
 
 RUNS_SHORT = "Something runs short in "
@@ -70,8 +69,8 @@ class Setback(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        """Where it was typed, as in `Row 4`."""
-        return label_of(self.result.row)
+        """Which order of the open month's list it is, as in `Order 4`."""
+        return self.result.label.capitalize()
 
     def __str__(self) -> str:
         return joined(sentence(f"{self.result.summary}: {self.fate}"), *map(sentence, self.causes))
@@ -80,7 +79,7 @@ class Setback(Struct, frozen=True):
 class Forecast(Struct, frozen=True):
     """Each month from the open one, as it will go if no die, event or other power intervenes.
 
-    A held or repeating order keeps the file and row in which it was typed. `stopped` says why the months end early.
+    A held or repeating order keeps its number, its file and its row. `stopped` says why the months end early.
     """
 
     power_view: PowerView
@@ -225,11 +224,6 @@ def order_key(result: Result) -> Hashable:
     row = result.row
     cells = result.again or row.cells
     return row.file, row.number, *(text for column, text in cells.items() if column not in _CHANGE_BY_THE_MONTH)
-
-
-def label_of(row: Row) -> str:
-    """Where an order was typed, as in `Row 4` or `Line 7`."""
-    return f"{'Line' if row.is_line else 'Row'} {row.number}"
 
 
 def _horizon(first: MonthPreview) -> int:

@@ -84,6 +84,7 @@ def public_receipt(
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
     that would differ for a rich power with no assets or free classes, such as an instalment or a trait's price.
+    What the player has since made of a line in private stays private.
 
     `sentences` are any that have been worked out already, by the ids of their results.
     """
@@ -96,11 +97,12 @@ def public_receipt(
             return
         for number in line.orders:
             result = results.get(number)
-            if result and (result.row.file, result.row.number) == (post.name, line.number):
+            if result and result.row.file != post.name:
+                yield f"{line.said}: ordered already"
+            elif result and (result.row.number, result.row.said) == (line.number, line.said):
                 yield f"{sentences.get(result.id) or sentence(result.row.cells)}: {_fate(result, if_rich.get(number))}"
             else:
-                is_repeat = result and result.row.file != post.name
-                yield f"{line.said}: {'ordered already' if is_repeat else 'removed since'}"
+                yield f"{line.said}: {'changed' if result else 'removed'} since"
 
     items = [f"Line {line.number}: {fate}" for line in post.lines for fate in fates(line)]
     title = f"Receipt for {power.name}, {show_turn(situation.turn)} ({post.digest[:12]})"

@@ -96,7 +96,7 @@ def _at_a_glance(forecast: Forecast) -> Iterator[Paragraph]:
         text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
         yield Paragraph("Arrears", text, Tone.ALARM)
     for setback in forecast.setbacks:
-        yield Paragraph(f"Orders {setback.label.lower()}", str(setback), Tone.CAUTION)
+        yield Paragraph(setback.label, str(setback), Tone.CAUTION)
     if power.allowance:
         monthly = f"{format_number(power.allowance)} PP a month for artificing, until {show_turn(year_end(turn))}."
         left = f"This month {format_number(power.allowance_left)} PP of it is left." if power.log.opened else ""

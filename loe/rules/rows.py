@@ -65,6 +65,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
         place = f"{'line' if self.is_line else 'row'} {self.number}" if self.number else ""
         return " ".join(filter(None, (self.file, self.sheet, place)))
 
+    def in_place_of(self, other: "Row") -> "Row":
+        """The same row, as if it had been typed where the other was."""
+        return replace(self, number=other.number, file=other.file, sheet=other.sheet, letters=other.letters)
+
     def locate(self, problem: Problem) -> Problem:
         """Place a problem at its column's cell, or at the row's first cell if the sheet has no such column."""
         if problem.cell or not self.number:

@@ -8,6 +8,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import World
 from loe.engine.old_formats import read_stored, with_lists
+from loe.engine.orders.order_list import Edit, Verb
 from loe.rules.rows import Row
 from tests.support.play import codes
 from tests.support.table import spend
@@ -223,3 +224,16 @@ def test_the_public_receipt_shows_a_retyped_line_as_it_now_stands(table):
     listed(table, "--set", 2, "spend 3 Ether")
     receipt = Campaign(table.folder).player(1).orders().subject.public_receipt
     assert "Line 2: spend 3 Ether: accepted, 3 Ether" in receipt.render("bbcode")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [Edit(Verb.RETYPE, 1, "spend 1 Ether on spies"), Edit(Verb.CHANGE, 1, cells={"Action": "spend", "Note": "spies"})],
+)
+def test_the_public_receipt_leaves_out_what_the_player_has_made_of_a_line_in_private(table, edit):
+    post(table, "spend 1 Ether")
+    player = Campaign(table.folder).player(1)
+    player.edit(edit, 0)
+    receipt = player.orders().subject.public_receipt.render("bbcode")
+    assert "spend 1 Ether: changed since" in receipt
+    assert "spies" not in receipt

@@ -82,7 +82,7 @@ def test_a_held_order_is_warned_of_at_its_own_row_with_what_it_lacks():
     assert (warning.code, warning.file, warning.cell) == ("held-in-doubt", "Vael.xlsx", "K3")
     assert warning.message.startswith("it will be refused in Y1 M4, 8 Ether short")
     [setback] = forecast.setbacks
-    assert (setback.label, setback.turns, setback.short) == ("Row 3", (3,), {"Ether": 8})
+    assert (setback.label, setback.turns, setback.short) == ("Order 2", (3,), {"Ether": 8})
 
 
 def test_a_refusal_for_another_cause_is_warned_of_even_in_a_later_year():
@@ -126,13 +126,13 @@ def test_the_calendar_follows_held_orders_to_their_end():
         ("Edge", "from Y1 M2, ends after Y1 M4"),
         ("Doom", "from Y1 M9, released in Y1 M10 if all goes to plan"),
     ]
-    assert [row for row, _ in found[Heading.HELD]] == ["Row 4", "Row 2", "Row 3"]
-    assert found[Heading.LEFT_OUT] == [("Row 5", "will be refused in Y1 M11")]
+    assert [row for row, _ in found[Heading.HELD]] == ["Order 3", "Order 1", "Order 2"]
+    assert found[Heading.LEFT_OUT] == [("Order 4", "will be refused in Y1 M11")]
 
 
 def test_an_order_that_needs_a_ruling_is_not_dropped_unsaid():
     found = calendar(Play(), "enchant | Mage=Maren | Magic=D3 | Place=Harrow | Month=M2")
-    assert found[Heading.LEFT_OUT] == [("Row 2", "needs the moderator's ruling in Y1 M2, and is not counted")]
+    assert found[Heading.LEFT_OUT] == [("Order 1", "needs the moderator's ruling in Y1 M2, and is not counted")]
 
 
 def test_a_unit_shows_what_each_batch_carries_and_has_room_for():
@@ -167,7 +167,9 @@ def test_the_first_shortage_in_any_month_leads_the_plan_and_its_column_comes_fir
         | Wealth   | 5       | 8             |
     """
     _, forecast = checked(Play("Y1 M11", Budget=budget), "cast | Mage=Pip | Magic=D4 | Month=M12", through=13)
-    assert outlook(forecast).text.startswith("Something runs short in Y2 M1: Wealth falls to -3. Row 2 will be refused")
+    assert outlook(forecast).text.startswith(
+        "Something runs short in Y2 M1: Wealth falls to -3. Order 1 will be refused"
+    )
     assert next(iter(forecast.balances.items())) == ("Wealth", [5, 5, -3, -3])
 
 

@@ -150,5 +150,5 @@ def _rolling_only_in(report: Report, other: Report, phases: set[str] | None = No
         is_covered = phases is None or name_key(release.phase) in phases
         return is_covered and bool(release.module) and release.casting.label not in labels
 
-    orders = {result.id: f"row {result.row.number} ({result.summary})" for result in report.results}
+    orders = {result.id: f"{result.label} ({result.summary})" for result in report.results}
     return list(dict.fromkeys(orders.get(each.order, each.casting.name) for each in filter(is_new, report.releases)))

@@ -37,7 +37,7 @@ def void(sides: Sequence[VoidContext], lines: Sequence[Line], restatement: Resta
     for id, power in world.powers.items():
         told = join_with_and([*describe_change(balances[id], power, restatement), *effects[id]])
         if own := results.get(id):
-            order = f"{show_turn(own.turn)} row {own.row.number}: {own.summary}"
+            order = f"{show_turn(own.turn)} {own.label}: {own.summary}"
             power.tell(f"Voided, from {order}; {told or 'nothing returned'}. ({reason})")
         elif told:
             power.tell(f"An order of {first.owner.name} was voided: {told}.")

@@ -267,8 +267,8 @@ class OrderList:
             place = old.row if by_moderator or channel is Channel.POST else _form_row({}, old.number)
             for nth, read in enumerate(readings[at]):
                 said = old.row.said or sentence(old.row.cells) if keeps_words or by_moderator else read.said
-                row = replace(read, number=place.number, file=place.file, sheet=place.sheet, letters=place.letters)
-                new = ListedOrder(0 if nth else old.number, replace(row, said=said, is_reworded=by_moderator), channel)
+                row = replace(read.in_place_of(place), said=said, is_reworded=by_moderator)
+                new = ListedOrder(0 if nth else old.number, row, channel)
                 (first if old.row.is_unread and goes_first(new) else orders).append(new)
         return [*first, *orders]
 

@@ -18,7 +18,6 @@ from loe.reports.calendar import plan_document
 from loe.reports.casters import teams
 from loe.reports.corrections import current_notices
 from loe.reports.forces import forces_document
-from loe.reports.forecast import label_of
 from loe.reports.order_list import order_changes
 from loe.reports.profile import power_check_document, profile_document
 from loe.reports.statement import statement_document
@@ -85,7 +84,6 @@ TEMPLATES.filters |= {
     "current": current_notices,
     "described": summarise,
     "figure": format_number,
-    "label": label_of,
     "listing": join_with_and,
     "magic": show_magic,
     "month": month_of,

@@ -464,7 +464,7 @@ def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Guess
 
 
 def _order(turn: int, result: Result) -> str:
-    return f"the {result.status} order in {show_turn(turn)} row {result.row.number} ({result.summary})"
+    return f"the {result.status} {result.label} of {show_turn(turn)} ({result.summary})"
 
 
 def _some(texts: Sequence[str], last: str = "and") -> str:

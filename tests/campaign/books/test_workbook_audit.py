@@ -171,7 +171,7 @@ def test_a_wrong_claim_is_traced_to_its_slip_and_named_once(three_months, balanc
 def test_a_claim_that_no_slip_explains_lists_its_months_entries_and_refusals(three_months):
     [(month, entries, message)] = differences(three_months, claims(three_months, 40.25))
     assert (month, len(entries)) == (1, 4)
-    assert mentions(message, "refused", "Y1 M1 row 5")
+    assert mentions(message, "refused", "order 4 of Y1 M1")
 
 
 def test_a_second_slip_is_measured_from_the_first(three_months):
