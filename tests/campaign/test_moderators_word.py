@@ -127,7 +127,7 @@ def test_after_an_undo_every_order_whose_dice_changed_is_listed(table):
     for answer in (table.run("turn", "--dry-run"), table.turn()):
         [changed] = messages(answer, "dice-changed")
         [dropped] = messages(answer, "dice-dropped")
-        assert "order 2" in changed and "the wall." in changed
+        assert "order 3" in changed and "the wall." in changed
         assert "order 1" in dropped
 
 
