@@ -13,7 +13,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
 from loe.engine.preview import preview_month
-from loe.formats.grid import Grid, GridRow, text_cell
+from loe.formats.grid import Cell, Grid, GridRow
 from loe.modules.attached import find_module, module_names, parse_memory, parse_settings
 from loe.modules.inputs import inputs_of
 from loe.reports.data import parse_stamp
@@ -139,7 +139,7 @@ class Typed:
     def grid(self, name):
         return Grid(
             [
-                GridRow(number, {at: text_cell(text) for at, text in enumerate(line, 1) if text})
+                GridRow(number, {at: Cell.of_text(text) for at, text in enumerate(line, 1) if text})
                 for number, line in enumerate(self._sheets[name], 1)
                 if any(line)
             ]

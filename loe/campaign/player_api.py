@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.folder import Folder
@@ -30,34 +29,44 @@ from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.orders.order_list import Edit
 from loe.engine.orders.sentences import SentenceReader, sentence
 from loe.formats.file_types import PASTED
-from loe.reports.data import PowerView, WorkbookData
+from loe.reports.data import WorkbookData
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
-from loe.reports.order_list import ShownList
 from loe.rules.amounts import total
-from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
 
 T = TypeVar("T")
 
 
-class OpenMonth(Struct, frozen=True):
-    """A power's open month. It has no list if it has retired."""
+class OpenMonth:
+    """A power's open month, with the `public_receipt` of its latest post. It has no list if it has retired."""
 
-    power_view: PowerView
-    listed: ShownList | None = None
-    passed: str = ""
-    public_receipt: Document | None = None
-    """Of the latest post."""
+    def __init__(self, uow: UnitOfWork, power: Power) -> None:
+        self.power_view = power_view(uow, power)
+        self.listed = None if power.retired else shown_list(uow, power)
+        self.passed = uow.world.inbox.passes.get(power.id, "") if self.listed else ""
+        posts = self.listed.submission.posts if self.listed else []
+        self.public_receipt = thread_receipt(uow, power, posts[-1]) if posts else None
 
 
-class YearBooks(Struct, frozen=True):
+class YearBooks:
     """The `years` in which the power has played, and its `data` from the start of the chosen `year`."""
 
-    years: range
-    year: int
-    data: WorkbookData
+    def __init__(self, uow: UnitOfWork, power: Power, year: int | None, last_run: bool) -> None:
+        now = uow.world.turn
+        lines = list(uow.journal.lines(power=power.id))
+        first = lines[0].entry.turn if lines else now
+        self.years = range(year_of(first), year_of(now) + 1)
+        self.year = year_of(max(first, now - 1) if last_run else now) if year is None else year
+        if self.year not in self.years:
+            raise Refused(Problem("not-run", f"{power.name} has no books for year {self.year}; choose another year"))
+        since = (self.year - 1) * MONTHS_PER_YEAR
+        earlier = (line.entry for line in lines if line.entry.turn < since)
+        brought_forward = total(term for entry in earlier for term in entry.change.items())
+        later = [line for line in lines if line.entry.turn >= since]
+        self.data = replace(workbook_data(uow, power), since=since, brought_forward=brought_forward, lines=later)
 
 
 class PlayerApi:
@@ -69,19 +78,7 @@ class PlayerApi:
 
     def orders(self) -> PageData[OpenMonth]:
         """The open month's orders and their check."""
-
-        def read(uow: UnitOfWork, power: Power) -> OpenMonth:
-            if power.retired:
-                return OpenMonth(power_view(uow, power))
-            posts = uow.world.submission(power).posts
-            return OpenMonth(
-                power_view(uow, power),
-                shown_list(uow, power),
-                passed=uow.world.inbox.passes.get(power.id, ""),
-                public_receipt=thread_receipt(uow, power, posts[-1]) if posts else None,
-            )
-
-        return self._page(read)
+        return self._page(OpenMonth)
 
     def data(self) -> PageData[WorkbookData]:
         """All that the power's workbook would hold."""
@@ -98,23 +95,7 @@ class PlayerApi:
 
     def books(self, year: int | None = None, *, last_run: bool = False) -> PageData[YearBooks]:
         """One year's entries: by default those of the open month's year or, with `last_run`, of the last month's."""
-
-        def read(uow: UnitOfWork, power: Power) -> YearBooks:
-            now = uow.world.turn
-            lines = list(uow.journal.lines(power=power.id))
-            first = lines[0].entry.turn if lines else now
-            years = range(year_of(first), year_of(now) + 1)
-            chosen = year_of(max(first, now - 1) if last_run else now) if year is None else year
-            if chosen not in years:
-                raise Refused(Problem("not-run", f"{power.name} has no books for year {chosen}; choose another year"))
-            since = year_start(first) + (chosen - years[0]) * MONTHS_PER_YEAR
-            earlier = (line.entry for line in lines if line.entry.turn < since)
-            brought_forward = total(term for entry in earlier for term in entry.change.items())
-            later = [line for line in lines if line.entry.turn >= since]
-            data = replace(workbook_data(uow, power), since=since, brought_forward=brought_forward, lines=later)
-            return YearBooks(years, chosen, data)
-
-        return self._page(read)
+        return self._page(partial(YearBooks, year=year, last_run=last_run))
 
     def results(self, turn: int | None = None) -> PageData[PastMonth[Report]]:
         """The power's report of that month, or of the latest."""

@@ -8,7 +8,7 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, filled, number_cell, text_cell
+from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, filled
 from loe.rules import limits
 from loe.rules.problems import Unreadable
 
@@ -74,5 +74,5 @@ def _lines(text: str, separator: str) -> Iterator[GridRow]:
 
 def _cell(field: str) -> Cell:
     if _SCIENTIFIC.fullmatch(field):
-        return number_cell(float(field.replace(",", ".")))
-    return Cell("date", field) if _DATE.fullmatch(field) else text_cell(field)
+        return Cell.of_number(float(field.replace(",", ".")))
+    return Cell("date", field) if _DATE.fullmatch(field) else Cell.of_text(field)

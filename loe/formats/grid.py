@@ -47,6 +47,33 @@ class Cell(Struct, frozen=True):
     struck: Struck = ""
     """How much of it is struck through."""
 
+    @staticmethod
+    def of_text(text: str) -> "Cell":
+        """The cell for a text. An error that was pasted as a value, or saved as CSV, is still an error."""
+        return Cell("error" if _ERROR.fullmatch(text) else "text", text)
+
+    @staticmethod
+    def of_truth(truth: bool) -> "Cell":
+        """The cell for a spreadsheet's TRUE or FALSE."""
+        return Cell("text", "yes" if truth else "no")
+
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of_number(number: float) -> "Cell":
+        """The cell for the number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
+        if isinstance(number, int):
+            return Cell("number", str(number))
+        if not math.isfinite(number):
+            return Cell("error", "#NUM!")
+        digits = Decimal(f"{number:.15g}")
+        meant = without_float_noise(Fraction(digits))
+        return Cell("number", format_number(meant) if meant.denominator <= SCALE else f"{digits:f}")
+
+    @staticmethod
+    def of_date(days: float, shown: str) -> "Cell":
+        """The cell for a count of days that is formatted as a date. A small one was typed as a number."""
+        return Cell.of_number(days) if abs(days) <= _LARGEST_DATED_NUMBER else Cell("date", shown)
+
 
 class Formula(NamedTuple):
     """A formula to be written, without its leading `=`. `saved` is shown until a spreadsheet works it out."""
@@ -83,6 +110,7 @@ class Origin(Struct, frozen=True):
     """Whether a sheet or a column that is not read here comes back in the next workbook."""
 
     def problem(self, message: str, cell: str = "", column: str = "", code: str = "unreadable") -> Problem:
+        """A problem on this sheet."""
         return Problem(code, message, column, self.file, self.sheet, cell)
 
 
@@ -110,33 +138,8 @@ def filled(lines: Iterable[GridRow], sheet: str = "") -> list[GridRow]:
     return kept
 
 
-def text_cell(text: str) -> Cell:
-    """Return the cell for a text. An error that was pasted as a value, or saved as CSV, is still an error."""
-    return Cell("error" if _ERROR.fullmatch(text) else "text", text)
-
-
-def truth_cell(truth: bool) -> Cell:
-    return Cell("text", "yes" if truth else "no")
-
-
-@lru_cache(maxsize=4096)
-def number_cell(number: float) -> Cell:
-    """Return the cell for the number that the spreadsheet meant, spelled with a decimal point or as a fraction."""
-    if isinstance(number, int):
-        return Cell("number", str(number))
-    if not math.isfinite(number):
-        return Cell("error", "#NUM!")
-    digits = Decimal(f"{number:.15g}")
-    meant = without_float_noise(Fraction(digits))
-    return Cell("number", format_number(meant) if meant.denominator <= SCALE else f"{digits:f}")
-
-
-def dated_cell(days: float, shown: str) -> Cell:
-    """Return the cell for a count of days that is formatted as a date. A small one was typed as a number."""
-    return number_cell(days) if abs(days) <= _LARGEST_DATED_NUMBER else Cell("date", shown)
-
-
 def days_since(epoch: datetime, moment: datetime) -> float:
+    """Return the number that a spreadsheet holds for a date."""
     return (moment.replace(tzinfo=None) - epoch) / timedelta(days=1)
 
 
@@ -175,4 +178,5 @@ def bounds(cells: str) -> tuple[int, int, int, int]:
 
 
 def address(row: int, column: int) -> str:
+    """Return a cell's address, such as `B7`."""
     return f"{letter(column)}{row}"

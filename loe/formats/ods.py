@@ -13,21 +13,7 @@ from msgspec.structs import replace
 
 from loe.formats.archive import ZipParts, elements
 from loe.formats.formulas import NEWER_FUNCTIONS
-from loe.formats.grid import (
-    EPOCH,
-    TOO_WIDE,
-    Cell,
-    Grid,
-    GridRow,
-    Merges,
-    dated_cell,
-    days_since,
-    filled,
-    number_cell,
-    struck_share,
-    text_cell,
-    truth_cell,
-)
+from loe.formats.grid import EPOCH, TOO_WIDE, Cell, Grid, GridRow, Merges, days_since, filled, struck_share
 from loe.formats.styled import SIDES, CellFormula, Collector, Look, StyledCell, farthest_kept
 from loe.rules import limits
 from loe.rules.problems import Unreadable
@@ -209,14 +195,14 @@ class Ods:
             return Cell("error", text)
         match element.get(OFFICE + "value-type"):
             case "float" | "percentage" | "currency" if value := element.get(OFFICE + "value"):
-                shown = text_cell(text)
-                return shown if shown.kind == "error" else number_cell(float(value))
+                shown = Cell.of_text(text)
+                return shown if shown.kind == "error" else Cell.of_number(float(value))
             case "boolean":
-                return truth_cell(element.get(OFFICE + "boolean-value") in ("true", "1"))
+                return Cell.of_truth(element.get(OFFICE + "boolean-value") in ("true", "1"))
             case "date":
                 date = element.get(OFFICE + "date-value", text)
                 try:
-                    return dated_cell(self._days(date), date)
+                    return Cell.of_date(self._days(date), date)
                 except ValueError:
                     return Cell("date", date)
             case "time":
@@ -224,7 +210,7 @@ class Ods:
             case kind if kind != "string" and element.find(_TEXT + "p") is None and element.get(TABLE + "formula"):
                 return Cell("unsaved")
         text = element.get(OFFICE + "string-value") or text
-        return text_cell(text) if text else None
+        return Cell.of_text(text) if text else None
 
     def _value(self, cell: Element) -> str | float | bool:
         settings = _settings_of(cell)

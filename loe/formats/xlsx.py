@@ -17,21 +17,7 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from loe.formats.archive import ZipParts, elements
-from loe.formats.grid import (
-    EPOCH,
-    Cell,
-    Grid,
-    GridRow,
-    Merges,
-    bounds,
-    column_number,
-    dated_cell,
-    filled,
-    number_cell,
-    struck_share,
-    text_cell,
-    truth_cell,
-)
+from loe.formats.grid import EPOCH, Cell, Grid, GridRow, Merges, bounds, column_number, filled, struck_share
 from loe.rules.problems import Unreadable
 
 NS = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -165,7 +151,7 @@ class Xlsx:
         if not value:
             return Cell("unsaved") if is_formula else None
         if kind == "b":
-            return truth_cell(value in YES)
+            return Cell.of_truth(value in YES)
         if kind == "d":
             return Cell("date", value.removesuffix("T00:00:00"))
         number = int(value) if value.lstrip("-").isdigit() else float(value)
@@ -174,8 +160,8 @@ class Xlsx:
         if style.is_time:
             return Cell("date", self._moment(number))
         if style.is_date:
-            return dated_cell(number, self._moment(number))
-        return number_cell(number)
+            return Cell.of_date(number, self._moment(number))
+        return Cell.of_number(number)
 
     def _moment(self, days: float) -> str:
         from openpyxl.utils.datetime import from_excel
@@ -278,6 +264,6 @@ def _text(runs: _Runs, style: _Style) -> Cell | None:
     text = "".join(piece for piece, _ in runs)
     if not text:
         return None
-    cell = text_cell(_unescape_text(text))
+    cell = Cell.of_text(_unescape_text(text))
     struck = struck_share((piece, style.is_struck if own is None else own) for piece, own in runs)
     return replace(cell, struck=struck) if struck else cell

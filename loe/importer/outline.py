@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.formats.grid import text_cell
+from loe.formats.grid import Cell
 from loe.importer.findings import Fact, HeadedRecords, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.phrases import may_be_heading
 from loe.importer.tables import Strips
@@ -134,7 +134,7 @@ class Outline:
         """Act on the headings that set records apart, and keep the others for `point_out_headings`."""
         findings = self._findings
         records = [record for record in findings.records if record.sheet != POWER.name]
-        tab = self._scope_over(SourceCell(text_cell(findings.origin.sheet), findings.origin, "", 0), records)
+        tab = self._scope_over(SourceCell(Cell.of_text(findings.origin.sheet), findings.origin, "", 0), records)
         scopes = [tab] if tab.meaning else [tab, *self._under_lines(records), *self._under_headers(records)]
         settled: set[int] = set()
         for scope in scopes:
@@ -284,7 +284,7 @@ def _set_apart(scope: _Scope, standing: Standing, findings: PowerFindings) -> No
         findings.problems.append(doubt)
     elif standing is not Standing.LEFT_OUT:
         for record in scope.records:
-            record.facts.append(Fact("Status", text_cell(standing.value), record.sources[0]))
+            record.facts.append(Fact("Status", Cell.of_text(standing.value), record.sources[0]))
         findings.notes.append(f"The mages under '{text}' are taken to be {standing}.")
     else:
         left_out = set(map(id, scope.records))

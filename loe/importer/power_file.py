@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.power import Power
 from loe.engine.orders.sentences.wordings import names_an_action
-from loe.formats.grid import Grid, Origin, address, text_cell
+from loe.formats.grid import Cell, Grid, Origin, address
 from loe.formats.markup import TextLine, read_markup
 from loe.importer.findings import PowerFindings, SourceCell
 from loe.importer.lines import LineReader
@@ -374,7 +374,7 @@ def _search_text(text: str, origin: Origin, vocabulary: Vocabulary) -> PowerFind
     lines = list(read_markup(_columns_as_bars(text)))
     orders = {each.line for each in settings(lines, (), _has_a_verb) if each.is_under_orders and _has_a_verb(each.line)}
     for line in lines:
-        cell, stands_out = text_cell(line.text), bool(line.heading or line.bold)
+        cell, stands_out = Cell.of_text(line.text), bool(line.heading or line.bold)
         where = f"line {line.number}"
         source = SourceCell(cell, origin, where, line.number, stands_out, line.italic, level=line.heading)
         if line in orders:

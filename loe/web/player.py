@@ -20,7 +20,7 @@ from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, year_of
 from loe.rules.numbers import parse_whole
 from loe.rules.text import tidy
 from loe.web.guards import TOO_LARGE
-from loe.web.shared.chart import bar_chart
+from loe.web.shared.chart import Chart
 from loe.web.shared.fields import LIST_VERBS, edit_of, order_form, spell_form
 from loe.web.shared.templates import edited
 from loe.web.visits import ChosenMonth, Done, Posted, PostedForm, Visit, Visiting, download
@@ -116,7 +116,7 @@ def budget(visit: Visiting, year: str = "") -> Response:
         year=accounts.by_month()[0],
         to_post=accounts.budget(view.subject.year).document(),
         short=first_shortage(forecast),
-        chart=bar_chart,
+        chart=Chart,
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from loe.campaign import Upload
 from loe.reports.budget import Flow
-from loe.web.shared.chart import bar_chart
+from loe.web.shared.chart import Chart
 from scripts.forms import filled, workbook
 from tests.support.visits import Site, cast, spend, words
 
@@ -168,7 +168,7 @@ def test_trying_a_spell_gives_its_price_and_risk_and_orders_nothing(site):
 @pytest.mark.parametrize("closings", [(0, 0), (-30, 60), (-8, -4), ("0.0001", "0.0002"), (10**14, 5 * 10**13)])
 def test_a_charts_bars_stand_on_zero_in_proportion_and_inside_the_plot(closings):
     values = [Decimal(closing) for closing in closings]
-    chart = bar_chart(Flow("Ether", Decimal(0), {}, values), range(2))
+    chart = Chart(Flow("Ether", Decimal(0), {}, values), range(2))
     first, second = chart.bars
     assert first.height * float(abs(values[1])) == pytest.approx(second.height * float(abs(values[0])), rel=0.01)
     for bar in chart.bars:

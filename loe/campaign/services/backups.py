@@ -20,7 +20,6 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
 from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, REVISION, Database, revision_of
-from loe.ledger.journal import Seal
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
 
@@ -73,26 +72,18 @@ def restore(
     return Restored(kept, warnings)
 
 
-class RestorePreview(NamedTuple):
-    """A backup's campaign and open month, and what restoring it would take out of the game."""
+class RestorePreview:
+    """An audited backup's campaign and open month, and what restoring it would take out of the present campaign."""
 
-    campaign: str
-    turn: int
-    lost: list[Seal] | None
-    """What has been done since it was made. None if it is another campaign's, so that all is lost."""
-    changes_rules: bool
-
-
-def preview_restore(present: UnitOfWork, backup: Upload, most_bytes: int) -> RestorePreview:
-    """Audit a backup, and set it beside the present campaign."""
-    with TemporaryDirectory() as scratch, _unpacked(backup, Path(scratch), most_bytes).unit_of_work() as saved:
-        ours, theirs = present.journal, saved.journal
-        lost = None
-        if ours.identity == theirs.identity:
-            shared = set(theirs.seals())
-            lost = [seal for seal in ours.seals() if seal not in shared]
-        changes_rules = saved.settings.rules != present.settings.rules
-        return RestorePreview(saved.settings.name, saved.world.turn, lost, changes_rules)
+    def __init__(self, present: UnitOfWork, backup: Upload, most_bytes: int) -> None:
+        with TemporaryDirectory() as scratch, _unpacked(backup, Path(scratch), most_bytes).unit_of_work() as saved:
+            self.campaign = saved.settings.name
+            self.turn = saved.world.turn
+            self.changes_rules = saved.settings.rules != present.settings.rules
+            shared = set(saved.journal.seals())
+            is_same = present.journal.identity == saved.journal.identity
+        self.lost = [seal for seal in present.journal.seals() if seal not in shared] if is_same else None
+        """What has been done since it was made. None if it is another campaign's, so that all is lost."""
 
 
 def _audit(path: Path, otherwise: str) -> Folder:

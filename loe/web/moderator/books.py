@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import Request, Response
 
 from loe.campaign import Campaign, queries
-from loe.campaign.services.backups import preview_restore
+from loe.campaign.services.backups import RestorePreview
 from loe.rules.problems import refuse_if
 from loe.web import guards
 from loe.web.moderator.links import PostedRenewal, change_own_link
@@ -65,7 +65,7 @@ def try_backup(visit: Visiting, form: PostedBackup) -> Response:
 
     def act() -> Done:
         backup = form.chosen("a backup")
-        preview = visit.campaign.page(preview_restore, backup, guards.UNPACKED_BACKUP_BYTES).subject
+        preview = visit.campaign.page(RestorePreview, backup, guards.UNPACKED_BACKUP_BYTES).subject
         return Done("The backup is sound. Nothing has changed yet.", result=(visit.link.hold([backup]), preview))
 
     return visit.change(form, act)

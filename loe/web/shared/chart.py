@@ -25,41 +25,29 @@ class Bar(NamedTuple):
     height: float
 
 
-class Chart(NamedTuple):
-    """A bar chart. `ticks` give the height at which each round figure lies; the plot starts at `left`."""
+class Chart:
+    """A resource's closing balances, a bar to a month. `ticks` give the height at which each round figure lies."""
 
-    left: int
-    ticks: dict[Decimal, float]
-    bars: list[Bar]
-    width: int = _WIDTH
-    bottom: int = _BOTTOM
+    width = _WIDTH
+    bottom = _BOTTOM
 
+    def __init__(self, flow: Flow, turns: range) -> None:
+        low = min(ZERO, *flow.closings)
+        high = max(ZERO, *flow.closings)
+        step = _round_step((high - low) / _MOST_STEPS or Decimal(1))
+        first = math.floor(low / step)
+        figures = [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
-def bar_chart(flow: Flow, turns: range) -> Chart:
-    """Lay out a resource's closing balances, a bar to a month."""
-    low = min(ZERO, *flow.closings)
-    high = max(ZERO, *flow.closings)
-    step = _round_step((high - low) / _MOST_STEPS or Decimal(1))
-    first = math.floor(low / step)
-    figures = [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+        def y(value: Decimal) -> float:
+            return round(_BOTTOM - float((value - figures[0]) / (figures[-1] - figures[0])) * (_BOTTOM - _TOP), 1)
 
-    def y(value: Decimal) -> float:
-        return round(_BOTTOM - float((value - figures[0]) / (figures[-1] - figures[0])) * (_BOTTOM - _TOP), 1)
-
-    left = _DIGIT_WIDTH * (1 + max(len(f"{figure:,f}") for figure in figures))
-    slot = (_WIDTH - left) / len(turns)
-    bars = [
-        Bar(
-            turn=turn,
-            value=value,
-            x=round(left + slot * (n + 0.15), 1),
-            y=y(max(value, ZERO)),
-            width=slot * 0.7,
-            height=abs(y(value) - y(ZERO)),
-        )
-        for n, (turn, value) in enumerate(zip(turns, flow.closings, strict=True))
-    ]
-    return Chart(left, {figure: y(figure) for figure in figures}, bars)
+        self.ticks = {figure: y(figure) for figure in figures}
+        self.left = _DIGIT_WIDTH * (1 + max(len(f"{figure:,f}") for figure in figures))
+        slot = (_WIDTH - self.left) / len(turns)
+        self.bars = []
+        for n, (turn, value) in enumerate(zip(turns, flow.closings, strict=True)):
+            x = round(self.left + slot * (n + 0.15), 1)
+            self.bars.append(Bar(turn, value, x, y(max(value, ZERO)), width=slot * 0.7, height=abs(y(value) - y(ZERO))))
 
 
 def _round_step(least: Decimal) -> Decimal:

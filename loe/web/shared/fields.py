@@ -1,14 +1,13 @@
 """The forms that edit a list of orders: the order form's fields, and what a filled-in form asks for."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
-from loe.engine.model.power import Spell
 from loe.engine.model.submission import Submission
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.actions.cast import CAST
@@ -32,18 +31,23 @@ _TUCKED_AWAY = ("Month", "Repeat", "Claimed cost", "Note")
 _USUAL = {"Repeat": ("monthly",)}
 
 
-class Field(NamedTuple):
+class Field:
     """One field of the order form, with the `actions` that use it.
 
     `helps` replace `help` for their actions. Each lot of `suggestions` comes with the actions that it fits.
     """
 
-    name: str
-    help: str
-    value: str
-    suggestions: dict[tuple[str, ...], list[str]]
-    actions: list[str]
-    helps: dict[str, str]
+    def __init__(self, column: Column, value: str, names: Callable[[int], list[str]]) -> None:
+        self.name = column.name
+        self.help = column.help
+        self.value = value
+        self.actions = _actions_using(self.name)
+        self.helps = _helps(self.name)
+        self.suggestions = defaultdict[tuple[str, ...], list[str]](list)
+        usual = ORDER_COLUMNS[self.name].speech.senses
+        for action in map(ACTIONS.__getitem__, self.actions or ACTIONS):
+            choices = action.options if self.name == "Options" else column.choices or _USUAL.get(self.name, ())
+            self.suggestions[(*choices, *names(action.idiom.wants.get(self.name, usual)))].append(action.name)
 
 
 class Asking(NamedTuple):
@@ -74,41 +78,17 @@ def order_form(
     """The order form's values: what was `typed` and refused, or else the order or the cells that are `asked` for."""
     editable = {str(number): listed.orders[number] for number in listed.editable}
     old, below = (editable.get(asked.get(name, "")) for name in ("row", "to"))
+    cells = typed or (old.row.cells if old else asked)
+    power = replace(power_view.power, spellbook=dict(listed.check.power.spellbook))
+    names = cache(partial(names_of, power, power_view.situation))
     return {
         "listed": listed,
         "old": old,
         "was": old and fingerprint(old.row.cells),
         "to": below.number if below else 0,
-        "fields": _order_fields(power_view, listed.check.power.spellbook, typed or (old.row.cells if old else asked)),
+        "fields": [Field(column, cells.get(column.name, ""), names) for column in COLUMNS],
         "actions": ACTIONS,
     }
-
-
-def _order_fields(power_view: PowerView, spellbook: Mapping[str, Spell], cells: Mapping[str, str]) -> list[Field]:
-    """The order form's fields, filled from `cells`, with suggestions from what the power has."""
-    power = replace(power_view.power, spellbook=dict(spellbook))
-    names = cache(partial(names_of, power, power_view.situation))
-
-    def suggestions(column: Column) -> dict[tuple[str, ...], list[str]]:
-        fitting = defaultdict[tuple[str, ...], list[str]](list)
-        usual = ORDER_COLUMNS[column.name].speech.senses
-        for name in _actions_using(column.name) or ACTIONS:
-            action = ACTIONS[name]
-            choices = action.options if column.name == "Options" else column.choices or _USUAL.get(column.name, ())
-            fitting[(*choices, *names(action.idiom.wants.get(column.name, usual)))].append(name)
-        return fitting
-
-    return [
-        Field(
-            name=column.name,
-            help=column.help,
-            value=cells.get(column.name, ""),
-            suggestions=suggestions(column),
-            actions=_actions_using(column.name),
-            helps=_helps(column.name),
-        )
-        for column in COLUMNS
-    ]
 
 
 def _helps(column: str) -> dict[str, str]:

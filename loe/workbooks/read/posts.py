@@ -19,7 +19,7 @@ from loe.engine.orders.sentences.reader import unread
 from loe.engine.orders.sentences.vocabulary import NEGATIONS, POINTERS, RETRACTIONS
 from loe.engine.orders.sentences.wordings import is_header_at, small_words
 from loe.engine.orders.sentences.words import Words
-from loe.formats.grid import TITLE_ROWS, Grid, GridRow, Origin, text_cell
+from loe.formats.grid import TITLE_ROWS, Cell, Grid, GridRow, Origin
 from loe.formats.markup import TextLine, has_table_rule, read_markup
 from loe.rules import limits
 from loe.rules.calendar import parse_turn
@@ -291,14 +291,14 @@ class _PostReader:
     def _table_rows(self, placed: Sequence[Setting]) -> dict[int, Row] | None:
         """A table with a header is a sheet. None if it has no header, so that its rows are lines like any other."""
         lines = [setting.line for setting in placed]
-        named = [self._headings.named(map(text_cell, line.cells)) for line in lines]
+        named = [self._headings.named(map(Cell.of_text, line.cells)) for line in lines]
         if all(len(headers) < min(2, len(line.cells)) for headers, line in zip(named, lines, strict=True)):
             return None
         if not placed[0].is_inside and not any(headers.issuperset(self._headings.required) for headers in named):
             return {}
         origin = Origin(self._file, takes_mapping=True)
         kept = [(line.number, enumerate(line.cells, 1)) for line in lines if not line.struck]
-        grid = Grid([GridRow(number, {at: text_cell(text) for at, text in cells if text}) for number, cells in kept])
+        grid = Grid([GridRow(number, {at: Cell.of_text(text) for at, text in cells if text}) for number, cells in kept])
         try:
             table = read_table(grid, self._headings, origin)
         except Refused as refusal:

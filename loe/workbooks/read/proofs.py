@@ -1,12 +1,10 @@
 """What a workbook offers as proof: figures to set beside the ledger's, and dice with the seals behind them."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from itertools import groupby
-
-from msgspec import Struct
+from typing import TypeVar
 
 from loe.modules.dice import Roll
 from loe.rules.amounts import ZERO, resource_name
@@ -19,44 +17,49 @@ from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT
 from loe.workbooks.read.own_budget import Claim, OwnFigure
 from loe.workbooks.read.spreadsheet import Spreadsheet
 
+T = TypeVar("T")
+
 SEE_DICE = "To check them, see casting"
 """On the Results sheet, what follows dice that the Dice sheet has too."""
 
 _parse_ordinal = partial(parse_whole, least=1)
 
 
-class StatementRow(Struct, frozen=True):
-    """A row of the Statement. `balance` is None if its cell is blank."""
+class StatementRow:
+    """A row of the Statement. `balance` is None if its cell is blank, and a blank Month is `now`."""
 
-    entry: int
-    resource: str
-    amount: Decimal
-    balance: Decimal | None
-    turn: int
-    accounts: list[Account]
-    what: str
-    row: Row
+    def __init__(self, cells: Cells, now: int) -> None:
+        self.row = cells.row
+        self.entry = cells.number("Entry", _parse_ordinal, 0)
+        self.resource = cells.get("Resource", resource_name, "")
+        self.amount = cells.number("Amount", parse_decimal, ZERO)
+        self.balance = cells.number("Balance", parse_decimal, None)
+        self.turn = cells.get("Month", parse_turn, now)
+        self.accounts = [account for account in Account if account in _whole_text(cells, "Kind").split(", ")]
+        self.what = _whole_text(cells, "What")
 
 
-class Die(Struct, frozen=True):
+class Die:
     """A row of the Dice sheet."""
 
-    position: int
-    purpose: str
-    sides: int
-    face: int
-    label: str
-    secret: str
-    row: Row
+    def __init__(self, cells: Cells) -> None:
+        self.row = cells.row
+        self.position = cells.number("Die", _parse_ordinal, 0)
+        self.sides = cells.number("Sides", _parse_ordinal, 0)
+        self.face = cells.number("Face", _parse_ordinal, 0)
+        self.purpose = cells.text("Purpose")
+        self.label = _whole_text(cells, "Label")
+        self.secret = cells.get("Secret", _parse_digest, "")
 
 
-class SealedSecret(Struct, frozen=True):
+class SealedSecret:
     """A row of the Seals sheet. `secret` is empty until the month has been run."""
 
-    turn: int
-    commitment: str
-    secret: str
-    row: Row
+    def __init__(self, cells: Cells) -> None:
+        self.row = cells.row
+        self.turn = cells.get("Month", parse_turn, 0)
+        self.commitment = cells.get("Commitment", _parse_digest, "")
+        self.secret = cells.get("Secret", _parse_digest, "")
 
 
 def read_balances(book: Spreadsheet, problems: list[Problem]) -> Iterator[OwnFigure]:
@@ -68,22 +71,10 @@ def read_balances(book: Spreadsheet, problems: list[Problem]) -> Iterator[OwnFig
             yield OwnFigure(resource, balance, cells.row)
 
 
-def read_statement(book: Spreadsheet, now: int, problems: list[Problem]) -> Iterator[StatementRow]:
-    """Yield the Statement's rows that move something. A blank Month is `now`."""
+def read_statement(book: Spreadsheet, now: int, problems: list[Problem]) -> list[StatementRow]:
+    """Read the Statement's rows that move something."""
     only = ("Entry", "Month", "Resource", "Amount", "Balance")
-    for cells in _rows(book, STATEMENT, problems, only, filling=("Entry", "Amount")):
-        movement = StatementRow(
-            entry=cells.number("Entry", _parse_ordinal, 0),
-            resource=cells.get("Resource", resource_name, ""),
-            amount=cells.number("Amount", parse_decimal, ZERO),
-            balance=cells.number("Balance", parse_decimal, None),
-            turn=cells.get("Month", parse_turn, now),
-            accounts=[account for account in Account if account in _whole_text(cells, "Kind").split(", ")],
-            what=_whole_text(cells, "What"),
-            row=cells.row,
-        )
-        if not cells.problems:
-            yield movement
+    return _faultless(partial(StatementRow, now=now), _rows(book, STATEMENT, problems, only, ("Entry", "Amount")))
 
 
 def read_brought_forward(book: Spreadsheet) -> Iterator[Claim]:
@@ -122,27 +113,19 @@ def read_reported_dice(book: Spreadsheet) -> Iterator[tuple[str, Row]]:
 
 def read_dice(book: Spreadsheet) -> tuple[list[Die], list[Problem]]:
     """Read the Dice sheet, with its faults."""
-    dice: list[Die] = []
     problems: list[Problem] = []
-    for cells in _rows(book, DICE, problems):
-        position, sides, face = (cells.number(column, _parse_ordinal, 0) for column in ("Die", "Sides", "Face"))
-        purpose = cells.text("Purpose")
-        secret = cells.get("Secret", _parse_digest, "")
-        if not cells.problems:
-            dice.append(Die(position, purpose, sides, face, _whole_text(cells, "Label"), secret, cells.row))
-    return dice, problems
+    return _faultless(Die, _rows(book, DICE, problems)), problems
 
 
 def read_seals(book: Spreadsheet) -> tuple[list[SealedSecret], list[Problem]]:
     """Read the Seals sheet, with its faults."""
-    seals: list[SealedSecret] = []
     problems: list[Problem] = []
-    for cells in _rows(book, SEALS, problems):
-        turn = cells.get("Month", parse_turn, 0)
-        commitment, secret = (cells.get(column, _parse_digest, "") for column in ("Commitment", "Secret"))
-        if not cells.problems:
-            seals.append(SealedSecret(turn, commitment, secret, cells.row))
-    return seals, problems
+    return _faultless(SealedSecret, _rows(book, SEALS, problems)), problems
+
+
+def _faultless(read: Callable[[Cells], T], rows: Iterable[Cells]) -> list[T]:
+    values = ((read(cells), cells) for cells in rows)
+    return [value for value, cells in values if not cells.problems]
 
 
 def _whole_text(cells: Cells, column: str) -> str:

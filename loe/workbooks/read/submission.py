@@ -15,7 +15,7 @@ from loe.engine.model.proposals import differences, is_redeployed
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, OrderFile, Submission, numbered
 from loe.formats.file_types import PASTED
-from loe.formats.grid import Cell, number_cell
+from loe.formats.grid import Cell
 from loe.reports.data import Stamp, parse_stamp
 from loe.rules.calendar import parse_turn
 from loe.rules.catalogue import Catalogue
@@ -191,7 +191,7 @@ def _is_as_written(book: Spreadsheet, sheet: Sheet, lines: list[RowValues]) -> b
 
 
 def _as_read(value: object) -> Cell:
-    return Cell("text", value) if isinstance(value, str) else number_cell(float(str(value)))
+    return Cell("text", value) if isinstance(value, str) else Cell.of_number(float(str(value)))
 
 
 def _cell_keys(cells: Mapping[str, object], columns: list[str]) -> tuple[str, ...]:
