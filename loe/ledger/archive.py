@@ -5,7 +5,8 @@ same in year 10 as in year 1.
 """
 
 import zlib
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -99,16 +100,10 @@ class Archive:
 
     def get(self, digest: str, kind: type[T]) -> T:
         """Reads a document as today's type. Refuses one that is damaged, or that a newer version wrote."""
-        try:
-            text = zlib.decompress(self.file(digest))
-            stored = decode(text, _Envelope)
-            if stored.format > FORMAT:
-                raise newer_version()
-            value = read_stored(bytes(stored.value) or text, kind, stored.format)
-        except (zlib.error, msgspec.DecodeError) as error:
-            raise _damaged(digest) from error
-        self._known[digest_of(text)] = digest
-        return value
+        unpack = _unpacked_lately if kind in (Power, Submission) else _unpacked
+        value, text_digest = unpack(self.file(digest), cast(Any, kind))
+        self._known[text_digest] = digest
+        return cast(T, value.copy() if kind is Power else value)
 
     def record(self, digest: str) -> Record:
         """Reads an act's record."""
@@ -162,6 +157,22 @@ class Archive:
         """Reads one power from a snapshot, if it is there."""
         digest = self.get(snapshot, _Snapshot).powers.get(id)
         return self.get(digest, Power) if digest else None
+
+
+def _unpacked(data: bytes, kind: type) -> tuple[Any, str]:
+    """A document's value, and the digest of its text."""
+    try:
+        text = zlib.decompress(data)
+        stored = decode(text, _Envelope)
+        if stored.format > FORMAT:
+            raise newer_version()
+        return read_stored(bytes(stored.value) or text, kind, stored.format), digest_of(text)
+    except (zlib.error, msgspec.DecodeError) as error:
+        raise _damaged(digest_of(data)) from error
+
+
+_unpacked_lately = lru_cache(maxsize=256)(_unpacked)
+"""For powers and their lists, most of which are the same from one act or request to the next."""
 
 
 def _damaged(digest: str) -> Refused:

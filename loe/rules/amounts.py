@@ -64,7 +64,7 @@ def total(terms: Iterable[tuple[str, Decimal]]) -> Amounts:
     sums: Amounts = {}
     for resource, amount in terms:
         sums[resource] = sums.get(resource, ZERO) + amount
-    return {resource: amount for resource, amount in sums.items() if amount}
+    return sums if all(sums.values()) else {resource: amount for resource, amount in sums.items() if amount}
 
 
 def show_amounts(amounts: Mapping[str, Decimal]) -> str:

@@ -1,6 +1,7 @@
 """Area of effect: classes 0 to V, each covering ten times as many people as the last."""
 
 import re
+from functools import lru_cache
 
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.ranks import Rank
@@ -30,6 +31,7 @@ def people_covered(aoe: int) -> int:
     return int(10**aoe)
 
 
+@lru_cache(maxsize=64)
 def parse_aoe(text: str) -> int:
     """Read a class of area: `III`, `3`, `3.0`, `Class III`, `AoE 3`, `none`, `500 people` or `cruiser`."""
     key = re.sub(r"^(\d)[.,]0{1,2}$", r"\1", _LABEL.sub("", plain_key(text)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 from loe.rules import limits
 from loe.rules.problems import Unreadable
@@ -53,6 +54,7 @@ def turn_of(week: int) -> int:
     return week // WEEKS_PER_MONTH
 
 
+@lru_cache(maxsize=256)
 def show_turn(turn: int) -> str:
     """Write a turn as `Y1 M3`."""
     return f"Y{year_of(turn)} M{month_of(turn)}"

@@ -401,8 +401,8 @@ class Benefits:
 
     def speed_at(self, place: str, own: Fraction) -> WithAssets[Fraction]:
         """Return the preparation speed of a mage at that place, whose own speed is `own`."""
-        helped = (WithAssets(effect.speed, (asset,)) for effect, asset in self.at(place, PreparationSpeed))
-        return max((WithAssets(own), *helped), key=lambda speed: speed.value)
+        helped = [WithAssets(effect.speed, (asset,)) for effect, asset in self.at(place, PreparationSpeed)]
+        return max((WithAssets(own), *helped), key=lambda speed: speed.value) if helped else WithAssets(own)
 
     @property
     def lasting(self) -> Asset | None:

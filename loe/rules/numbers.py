@@ -5,6 +5,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from loe.rules import limits
@@ -53,6 +54,7 @@ def format_number(number: Fraction | Decimal | int) -> str:
     return f"{Decimal(numerator) / denominator:f}"
 
 
+@lru_cache(maxsize=1024)
 def parse_number(text: str, mark: Mark = "") -> Fraction:
     """Reads `2`, `-0.5`, `0,5`, `1/2`, `1 1/2`, `½`, `1,000` and `50%`.
 

@@ -41,6 +41,7 @@ def name_key(text: str) -> str:
     return tidy(text).casefold().translate(_LOOKALIKES)
 
 
+@lru_cache(maxsize=16_384)
 def plain_key(text: str) -> str:
     """Return `name_key` with full-width characters and one-character Roman numerals made plain.
 

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from sqlalchemy import event
 
 from loe.campaign.folder import Folder
+from loe.engine.acts import Turn
+from loe.engine.model.codec import encode
 from loe.ledger.journal import Journal, Seal
 
 
@@ -32,3 +34,13 @@ def test_no_query_of_a_turn_reads_the_whole_history(played):
         assert uow.journal.hash_of(1)
     plans = {step[3] for query, values in asked for step in played.rows(f"EXPLAIN QUERY PLAN {query}", *values)}
     assert all(plan.startswith("SEARCH") for plan in plans), plans
+
+
+def test_what_one_reader_does_to_the_world_is_not_seen_by_the_next(played):
+    folder = Folder(played.folder)
+    with folder.unit_of_work() as uow:
+        stored = encode(uow.world)
+        uow.perform(Turn(uow.world.turn))
+        assert encode(uow.world) != stored
+    with folder.unit_of_work() as uow:
+        assert encode(uow.world) == stored

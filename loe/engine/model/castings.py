@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from typing import Literal
 
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.model.holdings import NONE, Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
@@ -31,7 +30,7 @@ def finish(
 ) -> Casting:
     """Stores a ready casting, lays it dormant or releases it, as it was ordered. A released spell is gone at once."""
     week = max(casting.ready, first_week(situation.turn))
-    casting = replace(casting, state=casting.then, starts=0, ready=0, work=Fraction(0))
+    casting = replace(casting, state=casting.then, starts=0, ready=0, work=NONE)
     if casting.state is State.ACTIVE:
         if casting.form is Form.ENCHANTMENT:
             benefits = power.benefits(situation.catalogue)

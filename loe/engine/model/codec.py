@@ -13,13 +13,13 @@ FORMAT = 3
 
 T = TypeVar("T")
 
-_fraction = lru_cache(maxsize=4096)(Fraction)
+_made_from_text = lru_cache(maxsize=4096)(lambda kind, text: kind(text))
 _ENCODER = msgspec.json.Encoder(enc_hook=Fraction.__str__)
 
 
 @cache
 def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(kind, dec_hook=lambda _, text: _fraction(text))
+    return msgspec.json.Decoder(kind, dec_hook=_made_from_text)
 
 
 def encode(value: object) -> bytes:

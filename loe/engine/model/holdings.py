@@ -25,6 +25,8 @@ from loe.rules.text import name_key
 from loe.rules.units import Design
 
 ONE = Fraction(1)
+NONE = Fraction(0)
+"""A field is left out of a stored document only while it holds the very object that is its default."""
 
 
 class Resource(Struct, frozen=True, omit_defaults=True):
@@ -172,7 +174,7 @@ class Casting(Struct, frozen=True, omit_defaults=True):
     """What its dice are derived from."""
     journey: Journey | None = None
     """Of summoned beings."""
-    work: Fraction = Fraction(0)
+    work: Fraction = NONE
     """If an asset speeds up its preparation, the weeks that this would take at speed 1."""
 
     @property

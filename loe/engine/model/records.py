@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.holdings import Batch, Casting, Form, Journey, Mage, State, Unit
+from loe.engine.model.holdings import NONE, Batch, Casting, Form, Journey, Mage, State, Unit
 from loe.engine.model.questions import Question
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
@@ -265,7 +265,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     took: tuple[Casting, ...] = ()
     """The castings that it used or changed, as they were before."""
     unit: str = ""
-    batches: Fraction = Fraction(0)
+    batches: Fraction = NONE
     """How many batches of the unit it took away."""
     partner: str = ""
     """The other power's order, in a trade that was made."""

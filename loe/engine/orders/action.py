@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, auto
+from functools import cached_property
 
 from msgspec import Struct, field
 
@@ -99,7 +100,7 @@ class Trait(Enum):
     """It waits for other powers' castings."""
 
 
-class Action(Struct, frozen=True, kw_only=True):
+class Action(Struct, frozen=True, kw_only=True, dict=True):
     """One kind of order: its handler, the columns that it takes, its wording and how it is voided."""
 
     name: str
@@ -126,12 +127,12 @@ class Action(Struct, frozen=True, kw_only=True):
     is_spent: Callable[[Power, Result], bool] = lambda power, result: False
     """Whether a standing order has nothing left to do, and so leaves the order form."""
 
-    @property
+    @cached_property
     def choices(self) -> list[tuple[str, ...]]:
         """What it needs, as groups of columns of which at least one must be filled."""
         return [(need,) if isinstance(need, str) else need for need in self.needs]
 
-    @property
+    @cached_property
     def columns(self) -> frozenset[str]:
         """All the columns that it needs or takes."""
         return frozenset(self.takes).union(*self.choices)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from fractions import Fraction
 from typing import NoReturn
 
 from loe.engine.model.batches import parse_batches
-from loe.engine.model.holdings import ONE, Batch, Casting, Mage, Unit
+from loe.engine.model.holdings import NONE, ONE, Batch, Casting, Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, Tally, order_id
@@ -52,7 +50,7 @@ class OrderContext:
         self.questions: list[Question] = []
         self.took: list[Casting] = []
         """The castings that it used or changed, as they were before."""
-        self.batches_taken = Fraction(0)
+        self.batches_taken = NONE
         """How many of the unit's batches it ended."""
         self.took_batches: dict[int, Batch] = {}
         self.march: March | None = None
@@ -159,7 +157,7 @@ class OrderContext:
 
     def dice_label(self, casting: Casting) -> str:
         """Return the text that the casting's dice derive from: the order's mechanical cells and a count."""
-        cells = replace(self.order, magic=casting.magic, aoe=casting.aoe).cells()
+        cells = self.order.cells(magic=casting.magic, aoe=casting.aoe)
         fields = "; ".join(f"{column}={text}" for column, text in cells.items() if COLUMNS[column].mechanical)
         label = f"{show_turn(self.turn)}; {name_key(fields)}"
         copies = self.power.log.copies

@@ -73,8 +73,9 @@ def cannot_afford(
 
 def own_price(context: OrderContext, quote: Quote, kind: Priced) -> Quote:
     """Return the rules' price with the power's cost factors applied."""
-    if quote.cost:
-        context.rely_on(asset for _, asset in context.benefits.factors_on(kind))
+    if not (factors := context.benefits.factors_on(kind)) or not quote.cost:
+        return quote
+    context.rely_on(asset for _, asset in factors)
     return context.benefits.with_factors(quote, kind)
 
 

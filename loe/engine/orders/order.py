@@ -339,10 +339,10 @@ class Order:
         """Return the month for which it waits, if that is later than `turn`."""
         return self.month if self.month is not None and self.month > turn else None
 
-    def cells(self) -> dict[str, str]:
-        """Return what it orders, in one spelling: without when it runs, and without the player's notes."""
-        values = ((column, getattr(self, name), blank) for column, name, blank in _STORED)
-        return {column.name: column.show(value) for column, value, blank in values if value != blank and column.show}
+    def cells(self, **instead: object) -> dict[str, str]:
+        """Return what it orders, in one spelling, without when it runs or its notes. `instead` replaces some fields."""
+        values = vars(self) | instead
+        return {header: show(values[name]) for header, name, show, blank in _STORED if values[name] != blank}
 
 
 _DECLARED = [each for each in fields(Order) if each.metadata]
@@ -358,7 +358,9 @@ def _starting_with(*names: str) -> tuple[OrderColumn, ...]:
 
 # Order ids, dice labels and the ledger's memos are made in these two orders, so they must never change.
 _IN_STORED_ORDER = _starting_with("Action", "Mage", "Magic", "AoE", "Unit", "Quantity", "Capabilities", "ML")
-_STORED = [(column, _FIELDS[column.name], Order().value(column.name)) for column in _IN_STORED_ORDER]
+_STORED = [
+    (each.name, _FIELDS[each.name], each.show, Order().value(each.name)) for each in _IN_STORED_ORDER if each.show
+]
 IN_SPOKEN_ORDER = _starting_with(
     "Name", "Magic", "AoE", "Unit", "Quantity", "Amount", "Options", "Mage", "Target", "For", "From", "Place", "Phase"
 )
@@ -381,12 +383,11 @@ def read_order(cells: Cells, action: str, spellbook: Mapping[str, Spell], situat
     """Parse the row's cells. Each one that cannot be read adds a fault to `cells`."""
     reading = ParseContext(spellbook, situation, cells.row.mark)
     typed = cells.row.cells
-    values = {
-        _FIELDS[column.name]: _read_cell(cells, column, reading) for column in _IN_STORED_ORDER if column.name in typed
-    }
+    read = ((column, _read_cell(cells, column, reading)) for column in _IN_STORED_ORDER if column.name in typed)
+    values = {_FIELDS[column.name]: value for column, value in read if value is not None}
     spell = spellbook.get(name_key(typed.get("Magic", "")))
     values |= {"action": action, "spell": spell.name if spell else ""}
-    return Order(**{name: value for name, value in values.items() if value is not None})
+    return Order(**values)
 
 
 def _read_cell(cells: Cells, column: OrderColumn, reading: ParseContext) -> Any:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from loe.engine.model.assets import training_ends
 from loe.engine.model.batches import loads
 from loe.engine.model.castings import finish
-from loe.engine.model.holdings import Casting, Form, Mage, State
+from loe.engine.model.holdings import NONE, Casting, Form, Mage, State
 from loe.engine.model.places import same_place, show_position
 from loe.engine.model.records import Status, Tally
 from loe.engine.orders.context import OrderContext
@@ -221,7 +221,7 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
             mage=booking.mage.name,
             starts=booking.starts,
             ready=booking.ends,
-            work=Fraction(booking.work),
+            work=Fraction(booking.work) if booking.work else NONE,
             label=context.dice_label(casting) if casting.then is State.ACTIVE else "",
         )
         power.trace.begun.append(casting)

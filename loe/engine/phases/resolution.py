@@ -153,8 +153,8 @@ def _battle_rows(power: Power, turn: int, *, fired_too: bool) -> list[tuple[int,
 
 def _phase_of(result: Result) -> str:
     """An order's folded phase. Empty if it came too late for it, or names one that is not declared."""
-    is_outside = any(problem.code in ("phase-settled", "unknown-phase") for problem in result.problems)
-    return "" if is_outside else name_key(result.row.cells.get("Phase", ""))
+    phase = name_key(result.row.cells.get("Phase", ""))
+    return "" if phase and any(each.code in ("phase-settled", "unknown-phase") for each in result.problems) else phase
 
 
 class _Field(NamedTuple):
