@@ -167,7 +167,8 @@ def sentence(cells: Mapping[str, str], reader: SentenceReader | None = None) -> 
         return _headed(given, quoted=True)
 
     def reads_back(line: str) -> bool:
-        return parse(line).is_sure and parse(line).orders == (given,)
+        bare = {"Place": given["Place"][1:-1]} if is_quoted(given.get("Place", "")) else {}
+        return parse(line).is_sure and parse(line).orders in ((given,), (given | bare,))
 
     given["Action"] = action.name
     templates = {name: template for name in given if (template := COLUMNS[name].phrase_among(action.phrases))}
