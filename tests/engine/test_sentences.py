@@ -312,7 +312,10 @@ def test_a_place_like_a_known_one_needs_quotation_marks_on_a_sheet_too(place, pr
     order = {"Action": "move", "Mage": "Corvane", "Place": place}
     assert [problem.code for problem in played(sentence(order, READER)).problems] == problems
     assert bool(READER.read(f"move Corvane to {place}").problems) == bool(problems)
-    assert sentence(order) == f"move Corvane to {place}"
+
+
+def test_a_place_in_quotation_marks_that_it_does_not_need_gets_a_plain_sentence():
+    assert sentence({"Action": "move", "Mage": "Corvane", "Place": '"Zork"'}, READER) == 'move Corvane to "Zork"'
 
 
 def test_a_summoning_is_named_for_its_beings_and_is_dispelled_by_that_name():
