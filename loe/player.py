@@ -17,11 +17,11 @@ from loe.rules.problems import Problem, Refused, refuse_if
 from loe.workbooks.audit.claims import compare_own_budget
 from loe.workbooks.audit.findings import Comparison
 from loe.workbooks.audit.statement import StatementSheet
-from loe.workbooks.check import Check, File, OpenWorkbook, open_file
+from loe.workbooks.check import Check, OpenWorkbook
 from loe.workbooks.embedded_state import unpack
 from loe.workbooks.layout import SEALS
 from loe.workbooks.read.proofs import SealedSecret, read_dice, read_reported_dice, read_seals
-from loe.workbooks.read.spreadsheet import Maps, Spreadsheet, parse_maps, read_bytes, refusing, unused_maps
+from loe.workbooks.read.spreadsheet import File, Maps, Spreadsheet, load, open_file, parse_maps, refusing, unused_maps
 
 
 class Verification(Struct, frozen=True):
@@ -71,7 +71,7 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
     """
     rules = rules or HouseRules()
     names = parse_maps(mapping, rules.categories)
-    book, _ = open_file(path)
+    book = open_file(path)
     if book.written_by_loe:
         return None
     from loe.importer.power_file import check_new_power
@@ -83,12 +83,12 @@ def check_power(path: File, *, mapping: Maps = (), rules: HouseRules | None = No
 
 def audit(budget: File, workbook: File) -> Comparison:
     """Set a budget, as its player keeps it, beside the Statement of the power's workbook, which covers one year."""
-    sent, _ = open_file(workbook)
+    sent = open_file(workbook)
     view = unpack(sent)
     turn = view.situation.turn
     sheet = StatementSheet(sent, turn, view.prices)
     refuse_if(sheet.faults(view.power))
-    book, _ = open_file(budget)
+    book = open_file(budget)
     found = Comparison(book.name, view.power.name)
     titles = book.own_sheets if book.written_by_loe else book.sheet_names or [""]
     compare_own_budget(found, book, sheet.history(view.power), turn, titles)
@@ -115,9 +115,9 @@ def mark(path: Path, check: Check, out: Path) -> None:
     results = check.prospect.report.results
     problems = [problem for result in results for problem in result.problems]
     remarks = [*check.warnings, *(warning for result in results for warning in result.warnings)]
-    here = [[p for p in found if p.file == path.name] for found in (problems, remarks)]
-    data = read_bytes(path)
-    with refusing(Origin(path.name)):
+    name, data = load(path)
+    here = [[p for p in found if p.file == name] for found in (problems, remarks)]
+    with refusing(Origin(name)):
         copy = marked(data, *here, macros=ending == ".xlsm")
     _create(out, copy)
 
@@ -170,7 +170,7 @@ def _statement(book: Spreadsheet, seals: list[SealedSecret]) -> StatementSheet:
 
 
 def _sealed(path: File) -> Spreadsheet:
-    book, _ = open_file(path)
+    book = open_file(path)
     if not book.has(SEALS.name):
         message = "this file has no Seals sheet; use the workbook as the moderator sent it"
         raise Refused(Problem("unreadable", message, file=str(path) if isinstance(path, Path) else book.name))

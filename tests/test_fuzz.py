@@ -156,7 +156,7 @@ def book_of(**tables):
 
 def play(power, orders):
     """Two months, after which the power must still be fit to store and to write."""
-    submission, _ = read_submission(book_of(Orders=orders), "", power, SITUATION)
+    submission, _ = read_submission(book_of(Orders=orders), power, SITUATION)
     first = preview_month(power, submission, SITUATION, {})
     later = preview_month(first.power, Submission(), SITUATION.in_month(1), {}).power
     assert decode(encode(later), Power) == later

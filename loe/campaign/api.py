@@ -7,19 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from msgspec.structs import replace
-
 from loe.campaign import publication
 from loe.campaign.folder import create_folder
 from loe.campaign.player_api import PlayerApi
 from loe.campaign.publication import WRITER, Progress, Published, moderator_data, pending_files, publish
 from loe.campaign.queries import UNPUBLISHED, CampaignReader, Outcome
 from loe.campaign.services import turn as open_month
-from loe.campaign.services.battles import BattleCommand, fighting_now
-from loe.campaign.services.decisions import Decisions, PlaceCommand, RulingCommand, apply_workbook, decide
+from loe.campaign.services.battles import BattleCommand, declare, fighting_now
+from loe.campaign.services.decisions import Decisions, apply_workbook, decide
 from loe.campaign.services.events import withdraw_event
 from loe.campaign.services.house_rules import changed_rules, save_rules
-from loe.campaign.services.intake import File, Upload, open_files, parse_argument, parse_past_turn
+from loe.campaign.services.intake import open_files, parse_argument, parse_past_turn
 from loe.campaign.services.links import Links, issue, renew
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.services.submissions import Receipt, edit_orders, receipts, shown_list, take_orders
@@ -31,27 +29,24 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide
 from loe.engine.events.command import EventCommand, When
-from loe.engine.model.battles import parse_phases
-from loe.engine.model.questions import Answer, Question, parse_answer, parse_count
+from loe.engine.model.questions import Question
 from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.orders.order_list import Edit
 from loe.engine.phases.month import Month, unanswered
 from loe.ledger.database import exclusively
-from loe.modules.protocol import parse_weave
 from loe.modules.results import Table
 from loe.reports.corrections import restated_month
 from loe.reports.document import Document
 from loe.reports.order_list import ShownList
 from loe.reports.posts import phase_post
 from loe.rules import limits
-from loe.rules.amounts import parse_amounts
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
-from loe.rules.magic import parse_categories
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.remedies import WayOut
-from loe.rules.text import name_key, parse_name, tidy
-from loe.workbooks.read.spreadsheet import Maps, parse_maps
+from loe.rules.rows import Row
+from loe.rules.text import parse_name, tidy
+from loe.workbooks.read.spreadsheet import File, Maps, Upload, open_file, parse_maps
 
 if TYPE_CHECKING:
     from loe.campaign.services.backups import Restored
@@ -250,16 +245,12 @@ class Campaign(CampaignReader):
     def battle(self, name: str, *, place: str = "", phases: str | Iterable[str] = ()) -> Outcome[list[str]]:
         """Declares a battle for the open month. In one that is declared already, what is not given stays as it is."""
         listed = phases if isinstance(phases, str) else ", ".join(phases)
-        command = BattleCommand(
-            name=parse_argument(parse_name, name),
-            place=parse_argument(parse_name, place) if tidy(place) else "",
-            phases=parse_argument(parse_phases, listed) if tidy(listed) else (),
-        )
-        return self._decide(Decisions(battles=[command]))
+        return self._decide(Decisions(battles=[Row.typed({"Battle": name, "Place": place, "Phases": listed})]))
 
     def withdraw_battle(self, name: str) -> Outcome[list[str]]:
         """Take back the declaration of a battle that has not begun."""
-        return self._decide(Decisions(battles=[BattleCommand(name=parse_argument(parse_name, name), withdraw=True)]))
+        command = BattleCommand(name=parse_argument(parse_name, name), withdraw=True)
+        return self._run(lambda uow: declare(uow, [command]))
 
     def settle(
         self,
@@ -311,14 +302,7 @@ class Campaign(CampaignReader):
 
     def apply(self, file: File, *, again: bool = False) -> Outcome[list[str]]:
         """Reads the Rulings, Events and Places of a moderator's workbook."""
-
-        def read(uow: UnitOfWork) -> list[str]:
-            problems: list[Problem] = []
-            opened = open_files([file], problems)
-            refuse_if(problems)
-            return [done for each in opened for done in apply_workbook(uow, each, again=again)]
-
-        return self._run(read)
+        return self._run(lambda uow: apply_workbook(uow, open_file(file), again=again))
 
     def rule(
         self,
@@ -335,20 +319,9 @@ class Campaign(CampaignReader):
 
         With a price or a delivery, the answer may be empty. `prefilled` is for a form that showed the ruling in force.
         """
-        command = RulingCommand(
-            question=name_key(question),
-            answer=Answer.APPROVE if (price or delivery) and not tidy(answer) else parse_argument(parse_answer, answer),
-            price=parse_argument(parse_amounts, price) if tidy(price) else {},
-            count=parse_argument(parse_count, str(count)) if tidy(str(count)) else None,
-            reason=_words(reason, what="a ruling needs its Reason"),
-        )
-
-        def rule(uow: UnitOfWork) -> list[str]:
-            shown = uow.world.inbox.rulings if prefilled else {}
-            month = parse_argument(partial(parse_turn, now=uow.world.turn), delivery) if tidy(delivery) else None
-            return decide(uow, Decisions(rulings=[replace(command, delivery=month).without_leftovers(shown)]))
-
-        return self._run(rule)
+        figures = {"Price": price, "How many": str(count), "Delivery": delivery}
+        row = Row.typed({"Question": question, "Answer": answer, "Reason": reason, **figures})
+        return self._run(lambda uow: decide(uow, Decisions(rulings=[row], shown=uow.world if prefilled else None)))
 
     def event(
         self,
@@ -387,18 +360,8 @@ class Campaign(CampaignReader):
 
     def place(self, name: str, *, weave: str = "", jamming: str = "", reason: str) -> Outcome[list[str]]:
         """Set a place's weave and jamming. Whichever is not given stays as it is."""
-
-        def set_place(uow: UnitOfWork) -> list[str]:
-            parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
-            command = PlaceCommand(
-                name=parse_argument(parse_name, name),
-                weave=parse_argument(parse_weave, weave) if tidy(weave) else None,
-                jams=parse_argument(parse_jamming, jamming) if tidy(jamming) else None,
-                reason=parse_argument(tidy, reason),
-            )
-            return decide(uow, Decisions(places=[command]))
-
-        return self._run(set_place)
+        row = Row.typed({"Place": name, "Weave": weave, "Jamming": jamming, "Reason": reason})
+        return self._decide(Decisions(places=[row]))
 
     # Corrections
 

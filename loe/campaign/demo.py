@@ -6,12 +6,12 @@ from pathlib import Path
 
 from loe.campaign.api import Campaign, Outcome
 from loe.campaign.publication import Progress, Published
-from loe.campaign.services.intake import File
 from loe.engine.model.records import Status
 from loe.engine.phases.month import Month
 from loe.rules.calendar import show_turn
 from loe.rules.text import join_with_and, plural
 from loe.shipped import shipped
+from loe.workbooks.read.spreadsheet import File
 
 _SEED = "the year of the Sunken Gate"
 _WIKI_PAGE = "Brackwater.txt"

@@ -8,8 +8,8 @@ from zipfile import ZipFile
 
 from loe.campaign import publication
 from loe.campaign.folder import Folder
-from loe.campaign.services.intake import Upload
 from loe.campaign.services.links import linked_power
+from loe.workbooks.read.spreadsheet import Upload
 from loe.workbooks.write import moderator_workbook, power_workbook, template
 from loe.workbooks.write.report_sheets import catalogue_workbook
 

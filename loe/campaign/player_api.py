@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loe.campaign.folder import Folder
 from loe.campaign.publication import workbook_data
 from loe.campaign.queries import PageData, PastMonth, page_data, past_month, past_news
-from loe.campaign.services.intake import Upload, open_files, ran_last_month
+from loe.campaign.services.intake import open_files, ran_last_month
 from loe.campaign.services.links import linked_power
 from loe.campaign.services.past_months import report_now
 from loe.campaign.services.submissions import (
@@ -36,6 +36,7 @@ from loe.rules.amounts import total
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.rules.rows import Row
+from loe.workbooks.read.spreadsheet import Upload
 
 T = TypeVar("T")
 
@@ -127,7 +128,7 @@ class PlayerApi:
         refuse_if(problems)
         with self._folder.unit_of_work(write=True) as uow:
             power = self._ordering(uow, turn)
-            if files[0].book.is_moderators:
+            if files[0].is_moderators:
                 message = f"this is a moderator's workbook; send the workbook of {power.name}"
                 raise Refused(Problem("wrong-power", message, file=files[0].name))
             again = (again or file.name == PASTED) and ran_last_month(uow, files[0], power)

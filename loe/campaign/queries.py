@@ -1,7 +1,7 @@
 """Reading a campaign. Nothing here changes it.
 
-`CampaignReader` is the half of `Campaign` that reads. The functions after it each gather what one of the moderator's
-pages shows, and are given to `CampaignReader.page`.
+`CampaignReader` is the half of `Campaign` that reads. The functions and classes after it each gather what one of the
+moderator's pages shows, and are given to `CampaignReader.page`.
 """
 
 from collections import defaultdict
@@ -21,13 +21,12 @@ from loe.campaign.services.links import holder_of
 from loe.campaign.services.past_months import month_now, news_now
 from loe.campaign.services.submissions import power_view, shown_list
 from loe.campaign.services.turn import hand_in, settle
-from loe.campaign.services.voids import Voided, by_file, void_order
+from loe.campaign.services.voids import by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
 from loe.engine.acts import DeclareBattles
 from loe.engine.events.command import EventCommand
-from loe.engine.model.battles import Battle, phases_of
-from loe.engine.model.event_records import EventRecord
+from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Question
 from loe.engine.model.records import Result
@@ -35,10 +34,9 @@ from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings, audit_books
 from loe.modules.results import Tables
-from loe.reports.data import ModeratorData, PowerView
+from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forces import Forces
-from loe.reports.order_list import ShownList
 from loe.reports.posts import battle_post, phase_post
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import Catalogue
@@ -49,7 +47,7 @@ from loe.rules.text import name_key, tidy
 if TYPE_CHECKING:
     import pandas
 
-    from loe.campaign.books import Books, Budgets
+    from loe.campaign.books import Books
     from loe.campaign.downloads import Downloads
 
 T = TypeVar("T")
@@ -210,23 +208,17 @@ def past_results(uow: UnitOfWork, turn: int | None) -> PastMonth[Month]:
     return past_month(uow, turn, partial(month_now, uow))
 
 
-class Overview(Struct, frozen=True):
-    """The open month's dry run, the lists that have unread lines, and what there is to post of the last month."""
+class Overview:
+    """The open month's dry run, the lists that have unread lines, and that power's report to post or else the news."""
 
-    data: ModeratorData
-    unread: list[ShownList]
-    post: Document | None
+    def __init__(self, uow: UnitOfWork, power: str) -> None:
+        from loe.reports.summary import forecast_with_recap, month_report
 
-
-def overview(uow: UnitOfWork, power: str) -> Overview:
-    """The moderator's month, with that power's report to post or else the news."""
-    from loe.reports.summary import forecast_with_recap, month_report
-
-    world = uow.world
-    unread = [shown_list(uow, each) for each in world.playing if world.submission(each).unread]
-    reader = world.find(power) if power else None
-    post = month_report(forecast_with_recap(workbook_data(uow, reader))) if reader else news_now(uow, world.turn - 1)
-    return Overview(moderator_data(uow), unread, post)
+        self.unread = [shown_list(uow, each) for each in uow.world.playing if uow.world.submission(each).unread]
+        reader = uow.world.find(power) if power else None
+        report = month_report(forecast_with_recap(workbook_data(uow, reader))) if reader else None
+        self.post = report or news_now(uow, uow.world.turn - 1)
+        self.data = moderator_data(uow)
 
 
 def power_names(uow: UnitOfWork) -> list[str]:
@@ -234,42 +226,29 @@ def power_names(uow: UnitOfWork) -> list[str]:
     return [power.name for power in uow.world.powers.values()]
 
 
-class ChosenBudget(Struct, frozen=True):
-    """The `powers` and `years` to choose from, and the `budgets` of the one power that was chosen."""
+class ChosenBudget:
+    """The `powers` and `years` to choose from, and the `budgets` chosen: by default the first power's, this year."""
 
-    powers: list[str]
-    years: range
-    budgets: "Budgets"
+    def __init__(self, uow: UnitOfWork, power: str, year: str) -> None:
+        from loe.campaign.books.statements import budgets_of
 
-
-def chosen_budget(uow: UnitOfWork, power: str, year: str) -> ChosenBudget:
-    """One power's budget: by default the first power's, for the open year."""
-    from loe.campaign.books.statements import budgets_of
-
-    names = power_names(uow)
-    now = uow.world.turn
-    first = uow.journal.seal_at(1)
-    years = range(year_of(first.turn if first else now), year_of(now) + 1)
-    return ChosenBudget(names, years, budgets_of(uow, power or next(iter(names), ""), year or None))
+        first = uow.journal.seal_at(1) or uow.world
+        self.powers = power_names(uow)
+        self.years = range(year_of(first.turn), year_of(uow.world.turn) + 1)
+        self.budgets = budgets_of(uow, power or next(iter(self.powers), ""), year or None)
 
 
-class MonthEvents(Struct, frozen=True):
-    """The world, the changes to places in its open month, and last month's events."""
+class MonthEvents:
+    """The world, the changes to places in its open month, last month's events, and the `battles` that a loss fits."""
 
-    world: World
-    charted: list[str]
-    last_month: list[EventRecord]
-    battles: list[str]
-    """The battles and phases to which a loss can belong."""
-
-
-def month_events(uow: UnitOfWork) -> MonthEvents:
-    """The events and changes to places of the open month, and last month's events."""
-    charted = [seal.memo for seal in uow.journal.standing("chart", turn=uow.world.turn)]
-    last = month_now(uow, uow.world.turn - 1, powers=())
-    names = [name for battle in uow.world.battles for name in (battle.name, *battle.phases)]
-    names += [battle.name for battle in (last.battles if last else ())]
-    return MonthEvents(uow.world, charted, last.events if last else [], list(dict.fromkeys(names)))
+    def __init__(self, uow: UnitOfWork) -> None:
+        self.world = uow.world
+        self.charted = [seal.memo for seal in uow.journal.standing("chart", turn=uow.world.turn)]
+        last = month_now(uow, uow.world.turn - 1, powers=())
+        self.last_month = last.events if last else []
+        names = [name for battle in uow.world.battles for name in (battle.name, *battle.phases)]
+        names += [battle.name for battle in (last.battles if last else ())]
+        self.battles = list(dict.fromkeys(names))
 
 
 class Loss(Struct, frozen=True, kw_only=True):
@@ -316,42 +295,28 @@ def _accepted_orders(uow: UnitOfWork) -> dict[str, tuple[str, Result]]:
     return {result.id: (report.name, result) for report in reports for result in report.results if result.accepted}
 
 
-class War(Struct, frozen=True, kw_only=True):
-    """The open month's battles, and the `reports` of the month `turn`, the likeliest to be wanted first."""
+class War:
+    """The open month's battles, and the `reports` of that month or else the latest that has any, likeliest first."""
 
-    battles: tuple[Battle, ...]
-    places: list[str]
-    unsettled: list[str]
-    declared: dict[int, list[str]]
-    """The names of every month's battles, the latest month first."""
-    turn: int
-    reports: list[Document]
-
-
-def war(uow: UnitOfWork, turn: int | None) -> War:
-    """The battles of all months, with the reports of that month or else of the latest that has any."""
-    world = uow.world
-    acts = {seal.turn: uow.act_of(seal) for seal in uow.journal.seals("declare") if seal.turn <= world.turn}
-    declared = {
-        month: [battle.name for battle in act.battles]
-        for month, act in sorted(acts.items(), reverse=True)
-        if isinstance(act, DeclareBattles) and act.battles
-    }
-    if turn is None:
-        turn = world.turn if world.settled else next(iter(declared), world.turn)
-    reports = []
-    if fighting := fighting_in(uow, turn):
-        wholes = [battle_post(fighting, battle) for battle in fighting.battles]
-        parts = [phase_post(fighting, phase) for phase in fighting.settled]
-        reports = [*reversed(parts), *wholes] if turn == world.turn else [*wholes, *parts]
-    return War(
-        battles=world.battles,
-        places=sorted(world.known_places().values()),
-        unsettled=list(_unsettled(uow).values()),
-        declared=declared,
-        turn=turn,
-        reports=reports,
-    )
+    def __init__(self, uow: UnitOfWork, turn: int | None) -> None:
+        world = uow.world
+        self.battles = world.battles
+        self.places = sorted(world.known_places().values())
+        self.unsettled = list(_unsettled(uow).values())
+        acts = {seal.turn: uow.act_of(seal) for seal in uow.journal.seals("declare") if seal.turn <= world.turn}
+        self.declared = {
+            month: [battle.name for battle in act.battles]
+            for month, act in sorted(acts.items(), reverse=True)
+            if isinstance(act, DeclareBattles) and act.battles
+        }
+        """The names of every month's battles, the latest month first."""
+        latest = world.turn if world.settled else next(iter(self.declared), world.turn)
+        self.turn = latest if turn is None else turn
+        self.reports = []
+        if fighting := fighting_in(uow, self.turn):
+            wholes = [battle_post(fighting, battle) for battle in fighting.battles]
+            parts = [phase_post(fighting, phase) for phase in fighting.settled]
+            self.reports = [*reversed(parts), *wholes] if self.turn == world.turn else [*wholes, *parts]
 
 
 class Rehearsal(Struct, frozen=True):
@@ -393,24 +358,17 @@ class PastOrder(Struct, frozen=True):
     result: Result
 
 
-class VoidPreview(Struct, frozen=True):
-    """A month's orders and, if one is `chosen`, what voiding it would do."""
+class VoidPreview:
+    """The orders of a month that can be voided and, if an id has `chosen` one, what voiding it `would` do."""
 
-    world: World
-    past: PastMonth[list[PastOrder]]
-    chosen: PastOrder | None = None
-    would: Voided | None = None
-
-
-def void_preview(uow: UnitOfWork, turn: int | None, result_id: str) -> VoidPreview:
-    """The orders of that month that can be voided, and a rehearsal of voiding the one with that id."""
-    before = uow.world.copy()
-    past = past_month(uow, turn, partial(_voidable, uow))
-    chosen = next((each for each in past.content or () if each.result.id == result_id), None)
-    if chosen is None or past.turn is None:
-        return VoidPreview(before, past)
-    would = void_order(uow, chosen.power, past.turn, chosen.result.row.number, "your reason", chosen.file)
-    return VoidPreview(before, past, chosen, would)
+    def __init__(self, uow: UnitOfWork, turn: int | None, result_id: str) -> None:
+        self.world = uow.world.copy()
+        self.past = past_month(uow, turn, partial(_voidable, uow))
+        self.chosen = next((each for each in self.past.content or () if each.result.id == result_id), None)
+        self.would = None
+        if order := self.chosen:
+            result = order.result
+            self.would = void_order(uow, order.power, result.turn, result.row.number, "your reason", order.file)
 
 
 def _voidable(uow: UnitOfWork, turn: int) -> list[PastOrder]:

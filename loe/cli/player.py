@@ -53,18 +53,16 @@ def check(
 ) -> None:
     """Show what the orders in your workbook would do or, for a new power's file, what its designs cost."""
     from loe import player
-    from loe.workbooks.read.spreadsheet import read_standard_input
+    from loe.workbooks.read.spreadsheet import load
 
-    given = read_standard_input() if str(file) == "-" else file
+    given = load(file)
     if not post and (designed := player.check_power(given, mapping=maps or (), rules=house_rules())):
         if mark or through:
             flag = "--mark" if mark else "--through"
             raise Refused(Problem("not-applicable", f"{flag} is only for a workbook of orders; leave it out"))
         _show_power(designed)
         return
-    checked = player.check(
-        given, read_standard_input() if str(post) == "-" else post, mapping=maps or (), through=through
-    )
+    checked = player.check(given, post, mapping=maps or (), through=through)
     report = checked.prospect.report
     title = f"{checked.power}, {show_turn(checked.turn)}"
     lines: list[str | Document] = [

@@ -1,6 +1,6 @@
 """A row of text that knows where it was typed, and the reading of its cells as values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from msgspec import Struct, field
@@ -10,6 +10,7 @@ from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem, Unreadable
 from loe.rules.remedies import Remedy
+from loe.rules.text import tidy
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -42,6 +43,11 @@ class Row(Struct, frozen=True, omit_defaults=True):
     """The player's own words, for an order that was given as a line of text."""
     is_reworded: bool = False
     """Whether the moderator put the order in other words than those."""
+
+    @classmethod
+    def typed(cls, cells: Mapping[str, str]) -> "Row":
+        """The row for the fields of a form, or a command's arguments. Blank ones are left out."""
+        return cls({column: text for column, typed in cells.items() if (text := tidy(typed))})
 
     @property
     def is_unread(self) -> bool:

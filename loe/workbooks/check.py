@@ -1,8 +1,6 @@
 """Checks a workbook's orders, and a post beside it, against the state that the workbook carries."""
 
 from collections.abc import Callable, Iterable, Mapping
-from hashlib import sha256
-from pathlib import Path
 from typing import TypeAlias
 
 from msgspec import Struct, field
@@ -23,11 +21,9 @@ from loe.workbooks.audit.claims import compare_own_figures
 from loe.workbooks.embedded_state import check_version, unpack
 from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.posts import open_post, read_post
-from loe.workbooks.read.spreadsheet import Spreadsheet, open_spreadsheet, read_bytes, unused_maps, without_repeats
+from loe.workbooks.read.spreadsheet import File, Spreadsheet, open_file, unused_maps, without_repeats
 from loe.workbooks.read.submission import Header, read_header, read_submission
 
-File: TypeAlias = Path | tuple[str, bytes]
-"""A file on the disk, or its name and its bytes."""
 Play: TypeAlias = Callable[[PowerView, Submission], Checked]
 """Plays a list of orders, and decides how far the forecast goes."""
 
@@ -51,17 +47,11 @@ class Check(Struct, frozen=True):
     """How many of the player's own figures were compared, by sheet."""
 
 
-def open_file(file: File) -> tuple[Spreadsheet, str]:
-    """Open a file, and return it with its SHA-256."""
-    name, data = (file.name, read_bytes(file)) if isinstance(file, Path) else file
-    return open_spreadsheet(name, data), sha256(data).hexdigest()
-
-
 class OpenWorkbook:
     """A workbook that loe wrote, with the state in its hidden sheet. These `names` come before the campaign's maps."""
 
     def __init__(self, file: File, names: Mapping[str, str]) -> None:
-        book, self._digest = open_file(file)
+        book = open_file(file)
         self.power_view = unpack(book)
         self._power, self._situation = self.power_view.power, self.power_view.situation
         self._names = names
@@ -74,11 +64,11 @@ class OpenWorkbook:
     def check(self, post: File | None, play: Play) -> Check:
         """Try its orders, and then the post's."""
         posted = open_file(post) if post else None
-        refuse_if(unused_maps(self._names, [self.book, posted[0]] if posted else [self.book]))
+        refuse_if(unused_maps(self._names, [self.book, posted] if posted else [self.book]))
         submission = self.own_orders()
         if not posted:
             return self.check_list(submission, play, submission.warnings)
-        after, file, remarks = self.receive_post(submission, *posted, Intent())
+        after, file, remarks = self.receive_post(submission, posted, Intent())
         warnings = list(dict.fromkeys((*after.warnings, *file.warnings, *remarks)))
         notes = () if after == submission else change_notes(self.listed(after))
         return replace(self.check_list(after, play, warnings), notes=notes)
@@ -87,19 +77,19 @@ class OpenWorkbook:
         """Return the list that the workbook would make, with the warnings that the power has not had before."""
         header = read_header(self.book, self._situation.turn)
         refuse_if(header.problems + self._disagreements(header, "workbook"))
-        sent, warnings = read_submission(self.book, self._digest, self._power, self._situation)
+        sent, warnings = read_submission(self.book, self._power, self._situation)
         warnings += own_work_after(self.book, self._situation.turn, OwnWork())[1]
         sent = sent.with_warnings(warnings if self._names else without_repeats(warnings, self._power))
         return receive(self.listed(Submission()), sent, Intent()).submission
 
-    def receive_post(self, onto: Submission, book: Spreadsheet, digest: str, intent: Intent) -> Arrival:
+    def receive_post(self, onto: Submission, book: Spreadsheet, intent: Intent) -> Arrival:
         """Take a post, or pasted cells, onto a list of the workbook's power."""
         book = book.mapped(self.book.mapping)
         if post := open_post(book, self._situation):
             refuse_if(post.header.problems + self._disagreements(post.header, "post"))
-            sent, warnings = read_post(book, post, digest, onto.with_spellbook(self._power), self._situation)
+            sent, warnings = read_post(book, post, onto.with_spellbook(self._power), self._situation)
         elif book.name == PASTED:
-            sent, warnings = read_submission(book, digest, self._power, self._situation)
+            sent, warnings = read_submission(book, self._power, self._situation)
         else:
             kind = "a CSV file; paste its rows as a post" if book.is_csv else "a workbook; check it alone"
             message = f"only a post is checked beside a workbook, and this is {kind}"

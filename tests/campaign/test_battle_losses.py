@@ -79,7 +79,7 @@ def test_each_phase_lists_its_own_losses(war):
     assert "Pikes" not in war.run("settle", "Dusk")["report"]
     lose(war, 3)
     lose(war, 4, "--battle", "Dawn")
-    dusk, dawn, _ = Campaign(war.folder).page(queries.war, None).subject.reports
+    dusk, dawn, _ = Campaign(war.folder).page(queries.War, None).subject.reports
     assert particulars(dawn.items[-1]) == "Korr 2 Pikes 4 Pikes"
     assert particulars(dusk.items[-1]) == "Korr 3 Pikes"
 

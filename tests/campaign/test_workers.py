@@ -37,5 +37,5 @@ def test_files_that_workers_parse_give_their_own_rows_and_a_damaged_sheet_is_sti
         files[0] = Upload("cut.xlsx", rewritten(whole, {"xl/worksheets/sheet2.xml": "<worksheet"}))
     with Workers(cores=2) as workers:
         cut, *sound = open_files(files, [], workers)
-    assert [file.book.grids["Orders"].lines[1].cells[2].text for file in sound] == [f"{n} Ether" for n in range(2, 9)]
-    assert "damaged" in cut.book.table(ORDERS).problems[0].message
+    assert [file.grids["Orders"].lines[1].cells[2].text for file in sound] == [f"{n} Ether" for n in range(2, 9)]
+    assert "damaged" in cut.table(ORDERS).problems[0].message

@@ -18,7 +18,7 @@ def opened(text):
 
 
 def lines_of(text):
-    submission, _ = read_post(*opened(text), "digest", POWER, SITUATION)
+    submission, _ = read_post(*opened(text), POWER, SITUATION)
     return submission.files[0].lines
 
 

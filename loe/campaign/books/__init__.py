@@ -1,18 +1,21 @@
 """Reading the books: statements, budgets, the trail of geodes, a workbook's audit, exports and pandas frames."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loe.campaign.books.exports import export_budgets, export_ledger, posting_frame
-from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, geode_trail, statement
+from loe.campaign.books.exports import PostingRow, export_budgets, export_ledger, posting_rows
+from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, geode_trail, whole_statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files, publish, workbook_data
-from loe.campaign.services.intake import File, load
+from loe.campaign.services.intake import parse_argument
 from loe.reports.forecast import Forecast
 from loe.reports.statement import Statement
 from loe.reports.summary import forecast_with_recap
-from loe.rules.problems import refuse_if
-from loe.workbooks.audit.findings import Comparison
+from loe.rules.calendar import parse_turn, show_turn
+from loe.rules.problems import Problem, Refused, refuse_if
+from loe.workbooks.audit.findings import Comparison, own_resource
+from loe.workbooks.read.spreadsheet import File, open_file
 
 if TYPE_CHECKING:
     import pandas
@@ -31,13 +34,27 @@ class Books:
 
     def frame(self, *, power: str = "", undone: bool = False) -> "pandas.DataFrame":
         """Return a pandas frame with one row for each posting, whose amount is an exact Decimal."""
+        import pandas
+
         with self._folder.unit_of_work() as uow:
-            return posting_frame(uow, uow.power(power, retired_too=True) if power else None, undone=undone)
+            rows = posting_rows(uow, uow.power(power, retired_too=True) if power else None, undone=undone)
+            frame = pandas.DataFrame(rows, columns=PostingRow._fields)
+        return frame.astype(dict.fromkeys(("entry", "year", "month", "reverses"), "int64") | {"undone": "bool"})
 
     def statement(self, power: str, *, resource: str = "", since: str = "", until: str = "") -> Statement:
-        """A power's entries with running balances. The months, as in "Y1 M3", are both included."""
+        """A power's entries with running balances. The months, as in "Y1 M3", are both included; blank means all."""
         with self._folder.unit_of_work() as uow:
-            return statement(uow, uow.power(power, retired_too=True), resource, since, until)
+            owner = uow.power(power, retired_too=True)
+            whole = whole_statement(uow, owner)
+        now = whole.until
+        read_turn = partial(parse_argument, partial(parse_turn, now=now))
+        name = parse_argument(partial(own_resource, owner), resource) if resource else ""
+        last = min(now, read_turn(until)) if until else now
+        first = read_turn(since) if since else min(whole.since, last)
+        if first > last:
+            end = "the open turn" if last == now else "the statement's last month"
+            raise Refused(Problem("wrong-turn", f"{show_turn(first)} is after {end}, {show_turn(last)}; start earlier"))
+        return whole.between(first, last, name)
 
     def budgets(self, *, power: str = "", year: int | str | None = None) -> Budgets:
         """A year by month, the open one by default; with `year="all"`, all years side by side.
@@ -68,9 +85,8 @@ class Books:
     def compare(self, file: File, *, power: str = "") -> Comparison:
         """Set a workbook, or a `power`'s own budget, beside the ledger. `Campaign.audit` checks the ledger itself."""
         from loe.campaign.books.workbook_audit import compare
-        from loe.workbooks.read.spreadsheet import open_spreadsheet
 
-        book = open_spreadsheet(*load(file))
+        book = open_file(file)
         with self._folder.unit_of_work() as uow:
             return compare(uow, book, power)
 

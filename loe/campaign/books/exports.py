@@ -32,7 +32,7 @@ from loe.rules.quote import Account
 from loe.rules.text import name_key, tidy, unknown
 
 if TYPE_CHECKING:
-    import pandas
+    pass
 
 
 _NOTES = ("cause", "working", "reverses", "undone")
@@ -293,14 +293,6 @@ def posting_rows(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Itera
         for each in entry.postings:
             move = (each.account.value, each.resource, each.amount)
             yield PostingRow(*when, name, *move, *words, entry.reverses, is_undone)
-
-
-def posting_frame(uow: UnitOfWork, power: Power | None, *, undone: bool) -> "pandas.DataFrame":
-    """Return those rows as a pandas frame."""
-    import pandas
-
-    frame = pandas.DataFrame(posting_rows(uow, power, undone=undone), columns=PostingRow._fields)
-    return frame.astype(dict.fromkeys(("entry", "year", "month", "reverses"), "int64") | {"undone": "bool"})
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -15,12 +15,11 @@ from loe.reports.budget import Accounts, Flow, PowerBudget, read_year
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.statement import BalanceChange, Statement, statement_of
 from loe.rules.amounts import GEODES, ZERO, total
-from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, show_turn, year_of, year_start
+from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
 from loe.rules.numbers import format_number
-from loe.rules.problems import Problem, Refused, Unreadable
+from loe.rules.problems import Problem
 from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
-from loe.workbooks.audit.findings import own_resource
 
 if TYPE_CHECKING:
     import pandas
@@ -32,22 +31,6 @@ def whole_statement(uow: UnitOfWork, power: Power) -> Statement:
     now = uow.world.turn
     joined = next((line.entry.turn for line in lines if line.entry.change), now)
     return statement_of(power.name, lines, dict.fromkeys(power.balances, ZERO), joined, now)
-
-
-def statement(uow: UnitOfWork, power: Power, resource: str, since: str, until: str) -> Statement:
-    """A statement for the months and the resource as they were typed. Each that is left blank means all."""
-    whole = whole_statement(uow, power)
-    now = whole.until
-    try:
-        name = own_resource(power, resource) if resource else ""
-        last = min(now, parse_turn(until, now)) if until else now
-        first = parse_turn(since, now) if since else min(whole.since, last)
-    except Unreadable as error:
-        raise Refused(Problem("unreadable", str(error))) from None
-    if first > last:
-        end = "the open turn" if last == now else "the statement's last month"
-        raise Refused(Problem("wrong-turn", f"{show_turn(first)} is after {end}, {show_turn(last)}; start earlier"))
-    return whole.between(first, last, name)
 
 
 def named_lines(uow: UnitOfWork, power: Power | None, *, undone: bool) -> Iterator[tuple[str, Line]]:

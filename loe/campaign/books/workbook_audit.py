@@ -158,7 +158,7 @@ def _results(uow: UnitOfWork, power: Power, book: Spreadsheet, turn: int) -> Seq
     """As the month was run; or, if it is open, as this workbook's orders would run."""
     if turn < uow.world.turn or power.retired:
         return report.results if (report := uow.report(turn, power.id)) else ()
-    submission, _ = read_submission(book, "", power, uow.situation)
+    submission, _ = read_submission(book, power, uow.situation)
     return preview_month(power, submission, uow.situation, None).report.results
 
 

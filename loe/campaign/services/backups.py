@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from loe.campaign.folder import BACKED_UP, LEFT_BY_THE_SYSTEM, RESTORING, Folder, dated, flush, write_backup, writing
 from loe.campaign.services import links
-from loe.campaign.services.intake import Upload
 from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
@@ -22,6 +21,7 @@ from loe.ledger.audit import audit_books
 from loe.ledger.database import DATABASE, REVISION, Database, revision_of
 from loe.rules.problems import Problem, Refused
 from loe.rules.remedies import WayOut
+from loe.workbooks.read.spreadsheet import Upload
 
 _NEW_LINKS = Problem(
     "new-links", "every web link is new, since one may have been replaced after the backup; send them out"

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services import battles, events
 from loe.campaign.services.battles import BattleCommand
-from loe.campaign.services.intake import Opened, check_stamp, check_turn, collecting, is_known
+from loe.campaign.services.intake import check_stamp, check_turn, collecting, is_known
 from loe.campaign.services.voids import find_record, void_event
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import Decide, SetPlace
@@ -31,70 +30,51 @@ from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key, nearest, parse_name, plural, unknown
 from loe.workbooks.layout import BATTLES, DRY_RUN, EVENTS_SHEET, HAPPENED, MODERATOR, MODERATOR_SHEETS, PLACES, RULINGS
+from loe.workbooks.read.spreadsheet import Spreadsheet
 
 _WITHDRAWN = "An event that waited for the orders is withdrawn."
+_ANSWERING = ("Answer", "Price", "How many", "Delivery")
 _QUESTION_ID = re.compile("q[0-9a-f]{8}")
 
 
-class RulingCommand(Struct, frozen=True, kw_only=True):
-    """An answer to one of the month's questions, as it was given."""
+class RulingCommand:
+    """An answer to one of the month's questions, read from a row. To approve at a price or for a month is to set that.
 
-    question: str
-    """Its id, in lower case."""
-    answer: Answer
-    reason: str
-    price: Amounts = field(default_factory=dict)
-    count: int | None = None
-    delivery: int | None = None
-    source: Row = Row({})
-    """The row that it was read from, at whose cells its faults are shown."""
+    Figures that a form filled in from the ruling in the world `shown` are dropped if the answer has changed.
+    """
 
-    @property
-    def ruling(self) -> Ruling:
-        """The ruling to store. To approve at a price, or for a month, is to set that."""
-        answer = self.answer
-        if answer is Answer.APPROVE and (self.price or self.delivery is not None):
-            answer = Answer.PRICE if self.price else Answer.DELIVERY
-        return Ruling(answer, self.reason, price=self.price, count=self.count, delivery=self.delivery)
-
-    def without_leftovers(self, shown: Mapping[str, Ruling]) -> Self:
-        """Drop the figures that a form filled in from the ruling `shown`, if the answer has changed."""
-        old = shown.get(self.question)
-        if not old or self.answer is old.answer:
-            return self
-        price = {} if self.price == old.price else self.price
-        count = None if self.count == old.count and self.answer not in VERDICTS else self.count
-        delivery = None if self.delivery == old.delivery else self.delivery
-        return replace(self, price=price, count=count, delivery=delivery)
+    def __init__(self, cells: Cells, shown: World) -> None:
+        if not cells.has("Price") and not cells.has("Delivery"):
+            cells.require("Answer", by="a ruling")
+        cells.require("Question", "Reason", by="a ruling")
+        self.source = cells.row
+        self.question = name_key(cells.text("Question"))
+        price = cells.number("Price", parse_amounts, Amounts())
+        count = cells.number("How many", parse_count, None)
+        delivery = cells.get("Delivery", partial(parse_turn, now=shown.turn), None)
+        answer = cells.get("Answer", parse_answer, Answer.APPROVE)
+        if (old := shown.inbox.rulings.get(self.question)) and answer is not old.answer:
+            price = {} if price == old.price else price
+            count = None if count == old.count and answer not in VERDICTS else count
+            delivery = None if delivery == old.delivery else delivery
+        if answer is Answer.APPROVE and (price or delivery is not None):
+            answer = Answer.PRICE if price else Answer.DELIVERY
+        self.ruling = Ruling(answer, cells.text("Reason"), price, count, delivery)
 
     def problem(self, code: str, message: str, column: str) -> Problem:
         """A problem at that column of the row that gave the answer."""
         return self.source.locate(Problem(code, message, column))
 
 
-class PlaceCommand(Struct, frozen=True, kw_only=True):
-    """A change to a place. A weave or a jamming of None stays as it is."""
-
-    name: str
-    weave: str | None = None
-    jams: tuple[str, ...] | None = None
-    reason: str
-    source: Row = Row({})
-    """The row that it was read from, at whose cells its faults are shown."""
-
-    def applied_to(self, world: World) -> Place:
-        """The place as this would leave it."""
-        old = _place_called(world, self.name)
-        return Place(old.name, weave=self.weave or old.weave, jams=old.jams if self.jams is None else self.jams)
-
-
 class Decisions(Struct, frozen=True, kw_only=True):
-    """All that one command, form or workbook decides."""
+    """All that one command, form or workbook decides. Its rows are those of the moderator's sheets."""
 
-    rulings: Sequence[RulingCommand] = ()
+    rulings: Sequence[Row] = ()
     events: Sequence[EventCommand] = ()
-    places: Sequence[PlaceCommand] = ()
-    battles: Sequence[BattleCommand] = ()
+    places: Sequence[Row] = ()
+    battles: Sequence[Row] | None = None
+    shown: World | None = None
+    """The world from which the rows were filled in, if they were."""
     workbook: str = ""
     """What tells one workbook from another; empty for a command."""
     listed: frozenset[str] = frozenset()
@@ -107,6 +87,10 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
     """Apply take-backs, battles, places, events and rulings, in that order, and return a line for each change."""
     problems: list[Problem] = []
     done: list[str] = []
+    shown = decisions.shown or World(uow.world.turn)
+    declared = list(_read_battles(uow, decisions, shown, problems))
+    places = list(_read_places(uow, decisions, shown, problems))
+    rulings = list(_read_rulings(decisions.rulings, shown, problems))
     decisions = replace(decisions, events=[events.with_full_names(uow, command) for command in decisions.events])
     for id, row in reversed(list(decisions.taken_back.items())):
         try:
@@ -114,22 +98,23 @@ def decide(uow: UnitOfWork, decisions: Decisions) -> list[str]:
         except Refused as refusal:
             problems += (row.locate(replace(problem, column="Take back")) for problem in refusal.problems)
     with collecting(problems):
-        done += battles.declare(uow, decisions.battles)
-    for command in decisions.places:
+        done += battles.declare(uow, declared)
+    for place, row in places:
         with collecting(problems):
-            done += _set_place(uow, command)
+            done += _set_place(uow, place, row)
     if immediate := events.not_yet_applied(uow, decisions.events, decisions.workbook):
         with collecting(problems):
             done += events.apply_events(uow, immediate)
     with collecting(problems):
-        done += _store_for_the_month(uow, decisions, problems)
+        done += _store_for_the_month(uow, decisions, _coherent(rulings, problems), problems)
     refuse_if(problems)
     return done
 
 
-def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[Problem]) -> list[str]:
+def _store_for_the_month(
+    uow: UnitOfWork, decisions: Decisions, commands: list[RulingCommand], problems: list[Problem]
+) -> list[str]:
     """Stores the rulings and the waiting events, and tries them on a dry run."""
-    commands = _coherent(decisions.rulings, problems)
     changed = _changed_rulings(uow, commands)
     asked_before = uow.preview()[0].questions if changed and uow.world.inbox.rulings else []
     if changed:
@@ -157,20 +142,18 @@ def _store_for_the_month(uow: UnitOfWork, decisions: Decisions, problems: list[P
     ]
 
 
-def _set_place(uow: UnitOfWork, command: PlaceCommand) -> list[str]:
+def _set_place(uow: UnitOfWork, place: Place, row: Row) -> list[str]:
     """Change a place, and return a line unless it is like that already."""
-    place = command.applied_to(uow.world)
-    if place == _place_called(uow.world, command.name):
+    if place == _place_called(uow.world, place.name):
         return []
-    if not command.reason:
-        message = "a change to a place needs its Reason; fill it in"
-        raise Refused(command.source.locate(Problem("unreadable", message, "Reason")))
+    if not (reason := row.cells.get("Reason")):
+        raise Refused(row.locate(Problem("unreadable", "a change to a place needs its Reason; fill it in", "Reason")))
     known = uow.world.known_places()
-    if name_key(command.name) not in known and (guess := nearest(command.name, known.values())):
-        message = f"{command.name} is charted as a new place; did you mean {guess}?"
-        uow.warnings.append(command.source.locate(Problem("new-place", message, "Place")))
-    uow.perform(SetPlace(place, command.reason))
-    return [f"{place}. ({command.reason})"]
+    if name_key(place.name) not in known and (guess := nearest(place.name, known.values())):
+        message = f"{place.name} is charted as a new place; did you mean {guess}?"
+        uow.warnings.append(row.locate(Problem("new-place", message, "Place")))
+    uow.perform(SetPlace(place, reason))
+    return [f"{place}. ({reason})"]
 
 
 def _place_called(world: World, name: str) -> Place:
@@ -181,13 +164,14 @@ def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> lis
     """The last command for each question, leaving out as a problem any whose parts do not go together."""
     latest = {}
     for command in commands:
-        if command.count and command.answer not in VERDICTS:
+        ruling = command.ruling
+        if ruling.count and ruling.answer not in VERDICTS:
             message = f"only {join_with_and(reversed(VERDICTS))} say how many; clear it, or change the answer"
             problems.append(command.problem("unreadable", message, "How many"))
-        elif (command.delivery is None) == (command.ruling.answer is Answer.DELIVERY):
+        elif (ruling.delivery is None) == (ruling.answer is Answer.DELIVERY):
             message = "the answer delivery, and no other, takes a Delivery such as Y1 M6; change one of the two"
             problems.append(command.problem("unreadable", message, "Delivery").with_remedy(WayOut.GIVE_DELIVERY))
-        elif bool(command.price) == (command.ruling.answer is Answer.PRICE):
+        elif bool(ruling.price) == (ruling.answer is Answer.PRICE):
             latest[command.question] = command
         else:
             message = "the answer price, and no other, takes a Price such as 6 Ether; change one of the two"
@@ -217,18 +201,18 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
     asked = {question.id: question for question in questions}
     problems: list[Problem] = []
     for command in commands:
-        answer = command.ruling.answer
+        answer, count, delivery = command.ruling.answer, command.ruling.count, command.ruling.delivery
         question = asked.get(command.question)
         problems += _check_price(uow.world, command, question)
-        if command.delivery is not None and command.delivery < uow.world.turn:
-            message = f"{show_turn(command.delivery)} has passed; give {show_turn(uow.world.turn)} or later"
+        if delivery is not None and delivery < uow.world.turn:
+            message = f"{show_turn(delivery)} has passed; give {show_turn(uow.world.turn)} or later"
             problems.append(command.problem("unreadable", message, "Delivery"))
         if question:
             if answer not in question.answers:
                 message = f"{answer} does not answer a {question.topic}; choose {join_with_and(question.answers, 'or')}"
                 problems.append(command.problem("unreadable", message, "Answer"))
-            elif command.count and command.count > (most := question.castings or 1):
-                message = f"that counter meets {plural(most, 'casting')}, not {command.count}; leave it out to mean all"
+            elif count and count > (most := question.castings or 1):
+                message = f"that counter meets {plural(most, 'casting')}, not {count}; leave it out to mean all"
                 problems.append(command.problem("unreadable", message, "How many"))
         elif not _QUESTION_ID.fullmatch(command.question):
             message = f"'{command.question}' is not the id of a question"
@@ -244,7 +228,7 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
 
 def _check_price(world: World, command: RulingCommand, question: Question | None) -> Iterator[Problem]:
     """Find unknown resources in a price. Until the question arises, any power may turn out to be the payer."""
-    if not command.price:
+    if not command.ruling.price:
         return
     payers = [world.power(question.power)] if question else world.playing
     resources: dict[str, Resource] = {}
@@ -252,7 +236,7 @@ def _check_price(world: World, command: RulingCommand, question: Question | None
         resources |= power.resources
         for proposal in (*power.proposals, *world.submission(power).proposals):
             resources |= {name_key(resource.name): resource for resource in proposal.resources}
-    for name in command.price:
+    for name in command.ruling.price:
         if name_key(name) not in resources:
             message = unknown("resource", name, (resource.name for resource in resources.values()))
             yield command.problem("unreadable", message, "Price")
@@ -314,9 +298,9 @@ def _check_happened(uow: UnitOfWork, id: str, row: Row) -> list[Problem]:
     return [Problem("unreadable", message, "When")] if is_edited else []
 
 
-def _read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
+def _read_words(uow: UnitOfWork, file: Spreadsheet) -> Iterator[EventCommand]:
     """Read the Tell column of the Dry run sheet as private words."""
-    table = None if file.book.is_csv else file.book.table(DRY_RUN)
+    table = None if file.is_csv else file.table(DRY_RUN)
     if not table or "Tell" not in table.columns:
         return
     uow.warnings += table.problems
@@ -330,7 +314,7 @@ def _read_words(uow: UnitOfWork, file: Opened) -> Iterator[EventCommand]:
             yield EventCommand.from_row(told)
 
 
-def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> list[str]:
+def apply_workbook(uow: UnitOfWork, file: Spreadsheet, *, again: bool = False) -> list[str]:
     """Apply the decisions in the moderator's workbook, and return a line for each change."""
     problems: list[Problem] = []
     sheets = _read_sheets(uow, file, problems)
@@ -344,11 +328,12 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     entered_here = (key for key, row in uow.world.inbox.events.items() if row.file == file.name)
     commands, taken_back = _read_events(uow, event_rows, problems)
     decisions = Decisions(
-        battles=[] if battle_rows is None else list(_read_battles(uow, battle_rows, written_from, problems)),
-        places=list(_read_places(uow, place_rows, written_from, problems)),
+        battles=battle_rows,
+        places=place_rows,
         events=[*commands, *_read_words(uow, file)],
         taken_back=taken_back,
-        rulings=list(_read_rulings(sheets.get(RULINGS.name, []), written_from, problems)),
+        rulings=[row for row in sheets.get(RULINGS.name, []) if any(map(Cells(row).has, _ANSWERING))],
+        shown=written_from,
         workbook=str(stamp or "workbook"),
         listed=frozenset((*entered_here, *written_from.inbox.events)),
     )
@@ -360,17 +345,17 @@ def apply_workbook(uow: UnitOfWork, file: Opened, *, again: bool = False) -> lis
     return done
 
 
-def _read_sheets(uow: UnitOfWork, file: Opened, problems: list[Problem]) -> dict[str, list[Row]]:
+def _read_sheets(uow: UnitOfWork, file: Spreadsheet, problems: list[Problem]) -> dict[str, list[Row]]:
     sheets = {}
     for sheet in MODERATOR_SHEETS:
-        if not file.book.is_csv and (table := file.book.table(sheet)):
+        if not file.is_csv and (table := file.table(sheet)):
             sheets[sheet.name] = table.rows
             problems += table.problems
             uow.warnings += table.warnings
     if not sheets:
         message = "this is not a moderator's workbook"
         raise Refused(Problem("unreadable", message, file=file.name, remedy=WayOut.SEE_DRY_RUN))
-    uow.warnings += file.book.near_misses(sheet.name for sheet in MODERATOR_SHEETS)
+    uow.warnings += file.near_misses(sheet.name for sheet in MODERATOR_SHEETS)
     return sheets
 
 
@@ -386,73 +371,54 @@ def _read_stamp(uow: UnitOfWork, labels: Row, *, again: bool) -> Stamp | None:
 
 
 def _read_battles(
-    uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
+    uow: UnitOfWork, decisions: Decisions, shown: World, problems: list[Problem]
 ) -> Iterator[BattleCommand]:
-    """Read the Battles sheet. An unchanged row is skipped, and a deleted one withdraws its battle."""
-    seen = set()
-    for row in rows:
-        cells = Cells(row)
-        cells.require("Battle", "Place", "Phases", by="a battle")
-        battle = Battle(
-            name=cells.get("Battle", parse_name, ""),
-            place=cells.get("Place", parse_name, ""),
-            phases=cells.get("Phases", parse_phases, tuple[str, ...]()),
-        )
-        if battle.name and name_key(battle.name) in seen:
-            cells.fault("Battle", f"{battle.name} is listed twice; keep one row", "duplicate-name")
-        seen.add(name_key(battle.name))
-        problems += cells.problems
-        if not cells.problems and battle not in written_from.battles:
-            yield BattleCommand(name=battle.name, place=battle.place, phases=battle.phases, source=row)
-    deleted = {name_key(battle.name) for battle in written_from.battles} - seen
-    yield from (
-        BattleCommand(name=each.name, withdraw=True) for each in uow.world.battles if name_key(each.name) in deleted
-    )
+    """In a workbook an unchanged row is skipped, and a deleted one withdraws its battle."""
+    if decisions.battles is None:
+        return
+    deleted = {name_key(battle.name) for battle in shown.battles}
+    needs = BATTLES.required if decisions.workbook else ["Battle"]
+    for name, cells in _named_rows(decisions.battles, needs, "a battle", problems):
+        deleted.discard(name_key(name))
+        place = cells.get("Place", parse_name, "")
+        phases = cells.get("Phases", parse_phases, tuple[str, ...]())
+        if not cells.problems and Battle(name, place, phases) not in shown.battles:
+            yield BattleCommand(name=name, place=place, phases=phases, source=cells.row)
+    for battle in uow.world.battles:
+        if name_key(battle.name) in deleted:
+            yield BattleCommand(name=battle.name, withdraw=True)
 
 
 def _read_places(
-    uow: UnitOfWork, rows: Iterable[Row], written_from: World, problems: list[Problem]
-) -> Iterator[PlaceCommand]:
-    """Read the Places sheet. An unchanged row is skipped, so that it never takes back a later change."""
+    uow: UnitOfWork, decisions: Decisions, shown: World, problems: list[Problem]
+) -> Iterator[tuple[Place, Row]]:
+    """A command leaves alone what it does not give. An unchanged row is skipped, so it takes back no later change."""
     parse_jamming = partial(parse_categories, categories=uow.settings.rules.categories)
+    for name, cells in _named_rows(decisions.places, PLACES.required, "a place", problems):
+        old = _place_called(uow.world, name)
+        blank = Place(name) if decisions.workbook else old
+        jams = cells.get("Jamming", parse_jamming, blank.jams)
+        place = Place(old.name, cells.get("Weave", parse_weave, blank.weave), jams)
+        if (cells.text("Reason") or place != shown.places.get(name_key(name))) and not cells.problems:
+            yield place, cells.row
+
+
+def _named_rows(rows: Iterable[Row], needs: list[str], by: str, problems: list[Problem]) -> Iterator[tuple[str, Cells]]:
+    """Yield each row with the name in the first column that it `needs`, and collect the faults noted in it."""
     seen = set()
-    for row in rows:
-        cells = Cells(row)
-        cells.require("Place")
-        command = PlaceCommand(
-            name=cells.get("Place", parse_name, ""),
-            jams=cells.get("Jamming", parse_jamming, ()),
-            weave=cells.get("Weave", parse_weave, "stable"),
-            reason=cells.text("Reason"),
-            source=row,
-        )
-        key = name_key(command.name)
-        if key and key in seen:
-            cells.fault("Place", f"{command.name} is listed twice; keep one row", "duplicate-name")
-        seen.add(key)
+    for cells in map(Cells, rows):
+        cells.require(*needs, by=by)
+        name = cells.get(needs[0], parse_name, "")
+        if name and name_key(name) in seen:
+            cells.fault(needs[0], f"{name} is listed twice; keep one row", "duplicate-name")
+        seen.add(name_key(name))
+        yield name, cells
         problems += cells.problems
-        untouched = not command.reason and command.applied_to(uow.world) == written_from.places.get(key)
-        if not cells.problems and not untouched:
-            yield command
 
 
-def _read_rulings(rows: Iterable[Row], written_from: World, problems: list[Problem]) -> Iterator[RulingCommand]:
-    for row in rows:
-        cells = Cells(row)
-        if not any(map(cells.has, ("Answer", "Price", "How many", "Delivery"))):
-            continue
-        if not cells.has("Price") and not cells.has("Delivery"):
-            cells.require("Answer", by="a ruling")
-        cells.require("Question", "Reason", by="a ruling")
-        command = RulingCommand(
-            question=name_key(cells.text("Question")),
-            price=cells.number("Price", parse_amounts, Amounts()),
-            count=cells.number("How many", parse_count, None),
-            delivery=cells.get("Delivery", partial(parse_turn, now=written_from.turn), None),
-            answer=cells.get("Answer", parse_answer, Answer.APPROVE),
-            reason=cells.text("Reason"),
-            source=row,
-        )
+def _read_rulings(rows: Iterable[Row], shown: World, problems: list[Problem]) -> Iterator[RulingCommand]:
+    for cells in map(Cells, rows):
+        command = RulingCommand(cells, shown)
         problems += cells.problems
         if not cells.problems:
-            yield command.without_leftovers(written_from.inbox.rulings)
+            yield command

@@ -5,16 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.campaign.services.intake import (
-    File,
-    Opened,
-    PlayerSheetStore,
-    check_turn,
-    collecting,
-    load,
-    open_files,
-    remember,
-)
+from loe.campaign.services.intake import PlayerSheetStore, check_turn, collecting, open_files, remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportCatalogue, ImportTable, Join, Update
 from loe.engine.model.places import where_batches_are
@@ -38,7 +29,7 @@ from loe.workbooks.layout import POWER_SHEETS, TABLE
 from loe.workbooks.read.catalogue import CatalogueSheet, read_catalogue
 from loe.workbooks.read.roster.context import Roster, RowValues
 from loe.workbooks.read.roster.sheets import cells_of
-from loe.workbooks.read.spreadsheet import Maps, open_spreadsheet, parse_maps, unused_maps
+from loe.workbooks.read.spreadsheet import File, Maps, Spreadsheet, load, open_spreadsheet, parse_maps, unused_maps
 from loe.workbooks.read.submission import Header, read_header
 
 
@@ -54,15 +45,30 @@ class Imported(Struct, frozen=True):
     profile: PowerProfile | None = None
 
 
-class _PowerFile(Struct, frozen=True):
-    file: Opened
-    header: Header
-    roster: Roster
-    notes: list[str]
-    before: Power | None
-    """The power that it updates."""
-    is_whole: bool
-    """It gives all of the power, which is new or has not played yet."""
+class _PowerFile:
+    """One power's file, and the power `before` if it is an update, which is read again with that power's own names.
+
+    It `is_whole` if it gives all of the power, which is new or has not played yet.
+    """
+
+    def __init__(
+        self, uow: UnitOfWork, file: Spreadsheet, name: str, mapping: Mapping[str, str], is_update: bool
+    ) -> None:
+        world, rules = uow.world, uow.settings.rules
+        book = file.mapped(mapping)
+        known = _names(world.powers.values() if is_update else ())
+        sheets = recast(book, rules.categories, name, world.catalogue, known)
+        before = _power_to_update(uow, read_header(sheets.book, world.turn)) if is_update else None
+        amended = before if before and _has_played(uow, before) else None
+        if before:
+            known = _names([amended] if amended else [])
+            sheets = recast(book.mapped(before.mapping), rules.categories, name, world.catalogue, known)
+        self.file = file
+        self.notes = sheets.notes
+        self.before = before and before.copy()
+        self.is_whole = not is_update or (before is not None and amended is None)
+        self.roster = read_recast(sheets, rules, world.turn, whole=self.is_whole, before=amended)
+        self.header = read_header(sheets.book, world.turn)
 
 
 def import_powers(
@@ -73,11 +79,11 @@ def import_powers(
     problems: list[Problem] = []
     opened = open_files(files, problems)
     if not problems:
-        problems += unused_maps(mapping, [file.book for file in opened])
+        problems += unused_maps(mapping, opened)
     read: dict[str, _PowerFile] = {}
     for file in opened:
         with collecting(problems):
-            each = _read_file(uow, file, name, mapping, is_update=is_update)
+            each = _PowerFile(uow, file, name, mapping, is_update)
             problems += dict.fromkeys(_faults(uow, each, read.get(name_key(each.header.name))))
             if each.header.name:
                 read[name_key(each.header.name)] = each
@@ -117,8 +123,8 @@ def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], r
     own_sheets = PlayerSheetStore(uow)
     for each in read:
         power = uow.power(each.header.name)
-        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
-        uow.warnings += own_sheets.take(power, each.file.book, joins=True)
+        uow.warnings += remember(uow, power, each.file, mapping, each.roster.warnings)
+        uow.warnings += own_sheets.take(power, each.file, joins=True)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
         profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
         changes = tuple(_replaced_rows(each.before, power, uow.situation)) if each.before else ()
@@ -139,7 +145,7 @@ def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], 
         changes[power.id] = tuple(differences(power, each.roster.power, each.roster.columns))
         if "Budget" in each.roster.columns and power.confirmed < year_of(uow.world.turn + 1):
             confirmed.append(power.id)
-        uow.warnings += remember(uow, power, each.file.book, mapping, each.roster.warnings)
+        uow.warnings += remember(uow, power, each.file, mapping, each.roster.warnings)
         for text in _left_alone(power, each.roster):
             message = f"{text}, and stays so: an update never changes that, an event does"
             uow.warn("not-updated", message, each.file.name)
@@ -155,22 +161,6 @@ def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], 
         )
         for each, power in zip(read, powers, strict=True)
     ]
-
-
-def _read_file(uow: UnitOfWork, file: Opened, name: str, mapping: Mapping[str, str], *, is_update: bool) -> _PowerFile:
-    """Read one power's file. An update is read again with that power's own names, once it is known whose it is."""
-    world, rules = uow.world, uow.settings.rules
-    book = file.book.mapped(mapping)
-    sheets = recast(book, rules.categories, name, world.catalogue, _names(world.powers.values() if is_update else ()))
-    before = _power_to_update(uow, read_header(sheets.book, world.turn)) if is_update else None
-    amended = before if before and _has_played(uow, before) else None
-    if before:
-        known = _names([amended] if amended else [])
-        sheets = recast(book.mapped(before.mapping), rules.categories, name, world.catalogue, known)
-    is_whole = not is_update or (before is not None and amended is None)
-    roster = read_recast(sheets, rules, world.turn, whole=is_whole, before=amended)
-    header = read_header(sheets.book, world.turn)
-    return _PowerFile(file, header, roster, sheets.notes, before and before.copy(), is_whole)
 
 
 def _names(powers: Iterable[Power]) -> set[str]:

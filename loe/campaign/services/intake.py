@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TypeVar
 
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
 from loe.engine.acts import KeepOwnWork, Remember
 from loe.engine.model.power import Power
 from loe.formats.file_types import SheetsWanted, parse_ahead
-from loe.ledger.database import digest_of
 from loe.reports.data import OwnWork, Stamp
 from loe.rules import limits
 from loe.rules.calendar import last_run_turn, show_turn
@@ -24,38 +23,12 @@ from loe.workbooks.layout import ASSETS, MAGES, ORDERS, SPELLBOOK, UNITS
 from loe.workbooks.player_sheets import own_work_after
 from loe.workbooks.read.headings import heading_key
 from loe.workbooks.read.posts import PostedText, open_post
-from loe.workbooks.read.spreadsheet import (
-    Spreadsheet,
-    open_spreadsheet,
-    read_bytes,
-    read_standard_input,
-    without_repeats,
-)
+from loe.workbooks.read.spreadsheet import File, Spreadsheet, load, open_spreadsheet, without_repeats
 from loe.workbooks.read.submission import Header, read_header, with_own_records
 from loe.workbooks.read.table import UNREAD, subject
 
-_LONGEST_NAME = 200
 _USUAL_SHEETS = (*OTHER_NAMES, STATE)
 T = TypeVar("T")
-
-
-class Upload(NamedTuple):
-    """A file that is not on the disk."""
-
-    name: str
-    data: bytes
-
-
-File: TypeAlias = Path | str | Upload
-
-
-class Opened(NamedTuple):
-    """A file that has been opened as a spreadsheet or a post."""
-
-    name: str
-    data: bytes
-    digest: str
-    book: Spreadsheet
 
 
 @contextmanager
@@ -67,68 +40,50 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
         problems += refusal.problems
 
 
-def load(file: File) -> Upload:
-    """Read a file's name and bytes. `-` is the standard input."""
-    if isinstance(file, Upload):
-        return Upload(tidy(file.name)[-_LONGEST_NAME:], file.data)
-    if str(file) == "-":
-        return Upload(*read_standard_input())
-    return load(Upload(Path(file).name, read_bytes(Path(file))))
-
-
-def open_files(files: Iterable[File], problems: list[Problem], workers: Workers | None = None) -> list[Opened]:
+def open_files(files: Iterable[File], problems: list[Problem], workers: Workers | None = None) -> list[Spreadsheet]:
     """Open each file, adding faults to `problems`. Office's lock files and second copies are skipped."""
-    opened: dict[str, Opened] = {}
+    opened: dict[bytes, Spreadsheet] = {}
     for file in files:
-        if isinstance(file, Upload) or not Path(file).name.startswith(("~$", ".~lock.")):
+        if isinstance(file, tuple) or not Path(file).name.startswith(("~$", ".~lock.")):
             with collecting(problems):
                 name, data = load(file)
-                digest = digest_of(data)
-                opened[digest] = opened.get(digest) or Opened(name, data, digest, open_spreadsheet(name, data))
+                opened[data] = opened.get(data) or open_spreadsheet(name, data)
     if workers and workers.start(len(opened)):
         _parse_together(list(opened.values()), workers)
     return list(opened.values())
 
 
-def _parse_together(files: list[Opened], workers: Workers) -> None:
+def _parse_together(files: list[Spreadsheet], workers: Workers) -> None:
     """Parse the sheets that a turn reads, which is most of the work of taking a file."""
     wanted = [
-        SheetsWanted(file.name, file.data, tuple(title for title in file.book.sheet_names if title in _USUAL_SHEETS))
+        SheetsWanted(file.name, file.data, tuple(title for title in file.sheet_names if title in _USUAL_SHEETS))
         for file in files
     ]
     for file, grids in zip(files, workers.map(parse_ahead, wanted), strict=True):
-        file.book.grids |= grids
+        file.grids |= grids
 
 
-class Identified(NamedTuple):
-    """A player's file, with the power that it is for. `post` is its text, if it is a post."""
+class Identified:
+    """A player's file for the open month, and its `owner`, whom the sender may have `named`."""
 
-    file: Opened
-    post: PostedText | None
-    header: Header
-    owner: Power
-    warnings: list[Problem]
-
-
-def identify(uow: UnitOfWork, file: Opened, named: str, *, again: bool) -> Identified:
-    """Find whose a file is, and check that it is for the open month. `named` is whose the sender says it is."""
-    file = file._replace(book=_with_owners_names(uow, file.book, named))
-    post, header = _opening(uow, file.book)
-    refuse_if(header.problems)
-    if not header.name:
-        _refuse_blank_template(file.book)
-    kind = "post" if post else "workbook"
-    owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
-    if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
-        _refuse_blank_template(file.book)
-    if file.digest not in uow.world.submission(owner).digests:
-        refuse_if(check_turn(uow, header.row, header.turn, kind))
-        refuse_if(check_stamp(uow, header.row, header.stamp, again=again))
-        if header.turn is None and not again and ran_last_month(uow, file, owner):
-            message = f"this is byte for byte the file that ran in {show_turn(uow.world.turn - 1)}"
-            raise Refused(Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN))
-    warnings = [header.row.locate(each) for each in uow.situation.short_name_warnings(header.name)]
-    return Identified(file, post, header, owner, warnings)
+    def __init__(self, uow: UnitOfWork, file: Spreadsheet, named: str, *, again: bool) -> None:
+        self.file = file = _with_owners_names(uow, file, named)
+        self.post, header = _opening(uow, file)
+        refuse_if(header.problems)
+        if not header.name:
+            _refuse_blank_template(file)
+        kind = "post" if self.post else "workbook"
+        self.owner = owner = _named_owner(uow, header, named, kind) if named else _stated_owner(uow, file, header, kind)
+        if owner.spellbook or owner.standing or uow.world.submission(owner).is_sent:
+            _refuse_blank_template(file)
+        if file.digest not in uow.world.submission(owner).digests:
+            refuse_if(check_turn(uow, header.row, header.turn, kind))
+            refuse_if(check_stamp(uow, header.row, header.stamp, again=again))
+            if header.turn is None and not again and ran_last_month(uow, file, owner):
+                message = f"this is byte for byte the file that ran in {show_turn(uow.world.turn - 1)}"
+                raise Refused(Problem("wrong-turn", message, file=file.name, remedy=WayOut.RUN_AGAIN))
+        self.stamp = header.stamp
+        self.warnings = [header.row.locate(each) for each in uow.situation.short_name_warnings(header.name)]
 
 
 def _opening(uow: UnitOfWork, book: Spreadsheet) -> tuple[PostedText | None, Header]:
@@ -165,15 +120,15 @@ def _refuse_blank_template(book: Spreadsheet) -> None:
 
 
 def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Power:
-    owner = uow.power(uow.situation.full_name(named) or named)
+    owner = uow.power(named)
     if header.name and uow.situation.full_name(header.name) != owner.name:
         message = f"this {kind} does not belong to {owner.name}; send the {kind} of {owner.name}"
         raise Refused(header.row.locate(Problem("wrong-power", message, "Name")))
     return owner
 
 
-def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> Power:
-    if file.book.is_moderators:
+def _stated_owner(uow: UnitOfWork, file: Spreadsheet, header: Header, kind: str) -> Power:
+    if file.is_moderators:
         message = "this is a moderator's workbook"
         raise Refused(Problem("unknown-power", message, file=file.name, remedy=WayOut.APPLY_WORKBOOK))
     if not header.name:
@@ -188,7 +143,7 @@ def _stated_owner(uow: UnitOfWork, file: Opened, header: Header, kind: str) -> P
         raise Refused(header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
 
 
-def ran_last_month(uow: UnitOfWork, file: Opened, owner: Power) -> bool:
+def ran_last_month(uow: UnitOfWork, file: Spreadsheet, owner: Power) -> bool:
     """Whether this very file gave the power's orders last month."""
     return file.digest in uow.world.last_files.get(owner.id, "").split()
 

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.campaign.services.house_rules import rules_changed_since_last_month
-from loe.campaign.services.intake import Identified, Opened, PlayerSheetStore, collecting, identify, is_known, remember
+from loe.campaign.services.intake import Identified, PlayerSheetStore, collecting, is_known, remember
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
@@ -26,7 +26,7 @@ from loe.rules.problems import Problem
 from loe.workbooks.audit.claims import compare_costs
 from loe.workbooks.audit.findings import Comparison
 from loe.workbooks.read.posts import read_post
-from loe.workbooks.read.spreadsheet import unused_maps
+from loe.workbooks.read.spreadsheet import Spreadsheet, unused_maps
 from loe.workbooks.read.submission import read_submission
 
 _MOST_WARNINGS_KEPT = 100
@@ -43,7 +43,7 @@ class StoredFile(Struct, frozen=True):
 
 def take_orders(
     uow: UnitOfWork,
-    files: Sequence[Opened],
+    files: Sequence[Spreadsheet],
     problems: list[Problem],
     intent: Intent,
     power: str = "",
@@ -58,12 +58,11 @@ def take_orders(
     """
     mapping = mapping or {}
     if not problems:
-        problems += unused_maps(mapping, [file.book for file in files])
+        problems += unused_maps(mapping, files)
     identified: list[Identified] = []
     for file in files:
         with collecting(problems):
-            mapped = file._replace(book=file.book.mapped(mapping))
-            identified.append(identify(uow, mapped, power, again=again))
+            identified.append(Identified(uow, file.mapped(mapping), power, again=again))
     identified.sort(key=lambda each: each.post is not None)
     add = intent.merge is Merge.ADD
     seen = set()
@@ -81,8 +80,8 @@ def take_orders(
         with collecting(problems):
             before = submissions.get(owner.id) or uow.world.submission(owner)
             new, read = _read(uow, each, before)
-            warnings = [*each.warnings, *remember(uow, owner, each.file.book, mapping, read)]
-            warnings += keeper.take(owner, each.file.book, add=add or new.files[0].is_post)
+            warnings = [*each.warnings, *remember(uow, owner, each.file, mapping, read)]
+            warnings += keeper.take(owner, each.file, add=add or new.files[0].is_post)
             new = new.with_warnings(_to_keep(warnings, () if mapping else before.files, each.file.digest))
             try:
                 after, sent, remarks = receive(OrderList(owner, uow.situation, before), new, intent)
@@ -125,11 +124,11 @@ def confirm_figures(uow: UnitOfWork, power: Power) -> None:
 def _read(uow: UnitOfWork, each: Identified, before: Submission) -> tuple[Submission, list[Problem]]:
     file = each.file
     if each.post:
-        return read_post(file.book, each.post, file.digest, before.with_spellbook(each.owner), uow.situation)
-    stamp, as_written = each.header.stamp, None
+        return read_post(file, each.post, before.with_spellbook(each.owner), uow.situation)
+    stamp, as_written = each.stamp, None
     if stamp and stamp.entry != uow.journal.head and is_known(uow, stamp):
         as_written = uow.archive.power(uow.record_at(stamp.entry).snapshot, each.owner.id)
-    return read_submission(file.book, file.digest, each.owner, uow.situation, as_written)
+    return read_submission(file, each.owner, uow.situation, as_written)
 
 
 def _to_keep(warnings: Sequence[Problem], earlier: Sequence[OrderFile], digest: str) -> list[Problem]:
@@ -138,7 +137,7 @@ def _to_keep(warnings: Sequence[Problem], earlier: Sequence[OrderFile], digest: 
     return list(dict.fromkeys((*had, *warnings)))[:_MOST_WARNINGS_KEPT]
 
 
-def _store(uow: UnitOfWork, files: Sequence[Opened], submissions: Mapping[int, Submission]) -> None:
+def _store(uow: UnitOfWork, files: Sequence[Spreadsheet], submissions: Mapping[int, Submission]) -> None:
     """All that one command sends for a power is one edit."""
     changed = {}
     for id, after in submissions.items():

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from loe.campaign.services.decisions import apply_workbook
 from loe.campaign.services.house_rules import lost_categories, rules_changed_since_last_month
-from loe.campaign.services.intake import File, collecting, open_files
+from loe.campaign.services.intake import collecting, open_files
 from loe.campaign.services.submissions import take_orders
 from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
@@ -23,6 +23,7 @@ from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.text import choose, name_key, plural
+from loe.workbooks.read.spreadsheet import File
 
 _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
@@ -104,13 +105,13 @@ def hand_in(
     problems = list(lost_categories(uow))
     opened = open_files(files, problems, workers)
     inbox = uow.world.inbox
-    remapped = {file.digest for file in opened if any(file.book.mentions(theirs) for theirs in mapping or {})}
+    remapped = {file.digest for file in opened if any(file.mentions(theirs) for theirs in mapping or {})}
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
     stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
-    players = [file for file in opened if not file.book.is_moderators and file.digest not in stored]
+    players = [file for file in opened if not file.is_moderators and file.digest not in stored]
     for taken in take_orders(uow, players, problems, Intent(Merge.ADD if add else None), again=again, mapping=mapping):
         uow.warnings += taken.warnings
-    for file in (file for file in opened if file.book.is_moderators):
+    for file in (file for file in opened if file.is_moderators):
         with collecting(problems):
             apply_workbook(uow, file, again=again)
     refuse_if(problems)

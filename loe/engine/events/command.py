@@ -56,8 +56,7 @@ class EventCommand(Struct, frozen=True, kw_only=True):
 
     def to_row(self) -> Row:
         """Return the row that it was read from, or else a new one."""
-        cells = {column: tidy(getattr(self, column.lower()) or "") for column in _COLUMNS}
-        return self.source or Row({column: text for column, text in cells.items() if text})
+        return self.source or Row.typed({column: getattr(self, column.lower()) or "" for column in _COLUMNS})
 
     @property
     def waits(self) -> bool:

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct, field
 
-from loe.rules.amounts import Amounts
+from loe.rules.amounts import Amounts, show_amounts
+from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, parse_whole
 from loe.rules.text import choose
 
@@ -86,6 +87,19 @@ class Question(Struct, frozen=True, omit_defaults=True):
     def answer(self) -> Answer | None:
         """The ruling's answer, if there is one that fits the topic."""
         return self.ruling.answer if self.ruling and self.ruling.answer in self.answers else None
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """The ruling in force as it would be typed, by column. Empty if there is none."""
+        if not (ruling := self.ruling):
+            return {}
+        return {
+            "Answer": str(self.answer or ""),
+            "Reason": ruling.reason,
+            "Price": show_amounts(ruling.price) if ruling.price else "",
+            "How many": str(ruling.count or ""),
+            "Delivery": "" if ruling.delivery is None else show_turn(ruling.delivery),
+        }
 
     @property
     def is_open(self) -> bool:

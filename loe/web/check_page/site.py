@@ -23,22 +23,16 @@ from loe.reports.profile import PowerCheck
 from loe.rules.problems import Problem, Refused, refuse_if
 from loe.web.shared.fields import LIST_VERBS, Asking, answers_of, edit_of, order_form, spell_form
 from loe.web.shared.templates import TEMPLATES, Done, edited
-from loe.workbooks.check import Check, OpenWorkbook, open_file
+from loe.workbooks.check import Check, OpenWorkbook
 from loe.workbooks.orders_sheet import OrdersSheet
+from loe.workbooks.read.spreadsheet import Upload, open_file
 from loe.workbooks.read.table import respelled
-
-
-class NamedFile(NamedTuple):
-    """A file that the browser has read, or is to save."""
-
-    name: str
-    data: bytes
 
 
 class OwnWorkbook:
     """A player's workbook, with the list of orders that it came with."""
 
-    def __init__(self, file: NamedFile) -> None:
+    def __init__(self, file: Upload) -> None:
         self.file = file
         self.opened = OpenWorkbook(file, names={})
         self.power_view = self.opened.power_view
@@ -50,7 +44,7 @@ class OwnWorkbook:
         power, sent = self.power_view.power, self.first
         return sent.with_spellbook(power).spellbook != power.spellbook or bool(sent.proposals) or sent.confirms
 
-    def with_list(self, submission: Submission) -> NamedFile:
+    def with_list(self, submission: Submission) -> Upload:
         """The workbook with that list on its Orders sheet. The player's own notes stay with their orders."""
         if submission.orders == self.first.orders:
             return self.file
@@ -59,7 +53,7 @@ class OwnWorkbook:
         was = {order.number: order.row.number for order in self.first.orders or () if order.channel is Channel.FILE}
         origins = {number: was[order.number] for order, number in placed if order.number in was}
         rows = [replace(order.row, number=number) for order, number in placed]
-        return NamedFile(self.file.name, sheet.rewritten(rows, origins))
+        return Upload(self.file.name, sheet.rewritten(rows, origins))
 
     def as_post(self, listed: ShownList) -> OrdersPost:
         """The list as sentences to post. Refused orders are left out, since a sentence of one might run."""
@@ -84,15 +78,15 @@ class TabRequest(Struct):
     address: str
     action: str = ""
     fields: dict[str, str] = field(default_factory=dict)
-    files: dict[str, list[NamedFile]] = field(default_factory=dict)
+    files: dict[str, list[Upload]] = field(default_factory=dict)
 
-    def file(self, name: str = "file") -> NamedFile | None:
+    def file(self, name: str = "file") -> Upload | None:
         """The first file that was chosen in a field."""
         return next(iter(self.files.get(name, ())), None)
 
-    def pasted(self, name: str) -> NamedFile:
+    def pasted(self, name: str) -> Upload:
         """What was pasted, as a file of that name."""
-        return NamedFile(name, (self.fields.get("text") or " ").encode())
+        return Upload(name, (self.fields.get("text") or " ").encode())
 
 
 class NextPage(NamedTuple):
@@ -100,7 +94,7 @@ class NextPage(NamedTuple):
 
     address: str = ""
     done: Done | None = None
-    download: NamedFile | None = None
+    download: Upload | None = None
     asking: Asking | None = None
 
 
@@ -110,7 +104,7 @@ class Reply(Struct):
     html: str
     address: str
     anchor: str
-    download: NamedFile | None
+    download: Upload | None
     has_unsaved_work: bool
 
 
@@ -135,7 +129,7 @@ class BrowserApi:
         self._history: list[CheckedList] = []
         """Every list so far. A list's `previous` counts from 1."""
         self._saved: CheckedList | None = None
-        self._held: NamedFile | None = None
+        self._held: Upload | None = None
         self._power: PowerCheck | None = None
         self._actions: dict[str, Callable[[TabRequest], NextPage]] = {
             "/open": self._open,
@@ -181,8 +175,7 @@ class BrowserApi:
         file = form.file()
         if not file:
             raise Refused(Problem("unreadable", "no file was chosen; choose your workbook"))
-        book, _ = open_file(file)
-        if book.text is not None and self._history:
+        if open_file(file).text is not None and self._history:
             return self._receive(file, form)
         if self._read_power(file):
             return NextPage("/power")
@@ -196,11 +189,11 @@ class BrowserApi:
     def _post(self, form: TabRequest) -> NextPage:
         return self._receive(self._held if form.fields.get("held") and self._held else form.pasted(PASTED), form)
 
-    def _receive(self, post: NamedFile, form: TabRequest) -> NextPage:
+    def _receive(self, post: Upload, form: TabRequest) -> NextPage:
         workbook, _, listed = self._now
         intent = Intent(asks_first=True, answers=answers_of(form.fields))
         try:
-            after, file, warnings = workbook.opened.receive_post(listed.submission, *open_file(post), intent)
+            after, file, warnings = workbook.opened.receive_post(listed.submission, open_file(post), intent)
         except Undecided as undecided:
             self._held = post
             return NextPage(asking=Asking("post", "yes", undecided.choices))
@@ -251,7 +244,7 @@ class BrowserApi:
             raise Refused(Problem("unreadable", message, file=file.name))
         return NextPage("/power", Done("Checked your power."))
 
-    def _read_power(self, file: NamedFile) -> bool:
+    def _read_power(self, file: Upload) -> bool:
         """Check a new power, by the house rules of any open workbook. Returns whether the file holds one."""
         rules = self._now.workbook.power_view.situation.rules if self._history else None
         checked = player.check_power(file, rules=rules)

@@ -21,7 +21,7 @@ router.offer("/backup", lambda campaign: campaign.downloads.written_by(campaign.
 @router.get("/budgets")
 def budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
     """Show one power's budget for a year."""
-    return visit.page("moderator/budgets.html", visit.campaign.page(queries.chosen_budget, power, year))
+    return visit.page("moderator/budgets.html", visit.campaign.page(queries.ChosenBudget, power, year))
 
 
 @router.get("/report")

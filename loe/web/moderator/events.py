@@ -49,7 +49,7 @@ def events(visit: Visiting, confirm: str = "") -> Response:
     if confirm and (view := _loss(visit, fields)) and view.subject and view.subject.moment == confirm:
         return visit.page("moderator/loss.html", view, fields=fields)
     visit.typed = visit.typed or ({} if confirm else fields)
-    story = visit.campaign.page(queries.month_events)
+    story = visit.campaign.page(queries.MonthEvents)
     return visit.page("moderator/events.html", story, events=EVENTS, weaves=WEAVES, private=PRIVATE)
 
 
@@ -71,7 +71,7 @@ def event(visit: Visiting, form: Posted) -> Response:
 @router.get("/battles")
 def battles(visit: Visiting, month: ChosenMonth, report: str = "") -> Response:
     """Show the open month's battles and phases, and one report of any month."""
-    return visit.page("moderator/battles.html", visit.campaign.page(queries.war, month), title=report)
+    return visit.page("moderator/battles.html", visit.campaign.page(queries.War, month), title=report)
 
 
 @router.change("/battles")
@@ -105,7 +105,7 @@ def settle(campaign: Campaign, form: PostedForm) -> Done:
 @router.get("/corrections")
 def corrections(visit: Visiting, month: ChosenMonth, power: str = "", order: str = "") -> Response:
     """Show one power's orders of a past month, or what voiding the chosen one would do."""
-    view = visit.campaign.page(queries.void_preview, month, order)
+    view = visit.campaign.page(queries.VoidPreview, month, order)
     return visit.page("moderator/corrections.html", view, power=power)
 
 

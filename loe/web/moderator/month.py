@@ -22,23 +22,13 @@ from loe.engine.phases.month import Month
 from loe.formats.file_types import PASTED
 from loe.reports.document import Document
 from loe.reports.dry_run import releases_table, warnings_table
-from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
 from loe.rules.text import join_with_and, plural
 from loe.web import guards
 from loe.web.shared.fields import LIST_VERBS, edit_of
 from loe.web.shared.templates import edited
-from loe.web.visits import (
-    ChosenMonth,
-    Done,
-    ModeratorRouter,
-    PostedForm,
-    PostedInBulk,
-    Visiting,
-    lines_of,
-    told,
-)
+from loe.web.visits import ChosenMonth, Done, ModeratorRouter, PostedForm, PostedInBulk, Visiting, lines_of, told
 
 router = ModeratorRouter()
 router.offer("/workbooks", lambda campaign: campaign.downloads.workbooks())
@@ -53,7 +43,7 @@ router.command("/tell", Campaign.tell, "power", "word", about="about", says="It 
 @router.get("")
 def this_month(visit: Visiting, power: str = "") -> Response:
     """Show who is ready and what the month waits for, with last month's news or one power's report to post."""
-    view = visit.campaign.page(queries.overview, power)
+    view = visit.campaign.page(queries.Overview, power)
     return visit.page("moderator/month.html", view, shown=ruling_fields, power=power)
 
 
@@ -128,23 +118,12 @@ class RulingFields(NamedTuple):
     def store(self, campaign: Campaign, question: str) -> Outcome[list[str]]:
         """Store the fields as the answer to that question."""
         answer, reason, price, castings, delivery = self
-        if not (answer or price or delivery):
-            raise Refused(Problem("unreadable", "a ruling needs its answer; choose one"))
         return campaign.rule(question, answer, reason, price=price, count=castings, delivery=delivery, prefilled=True)
 
 
 def ruling_fields(question: Question) -> RulingFields:
     """The fields as they show the ruling in force."""
-    ruling = question.ruling
-    if not ruling:
-        return RulingFields()
-    return RulingFields(
-        answer=question.answer or "",
-        reason=ruling.reason,
-        price=show_amounts(ruling.price) if ruling.price else "",
-        castings=str(ruling.count or ""),
-        delivery="" if ruling.delivery is None else show_turn(ruling.delivery),
-    )
+    return RulingFields(*question.cells.values())
 
 
 def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:

@@ -148,7 +148,7 @@ _MOST_CONTINUATIONS = 8
 
 
 def read_post(
-    book: Spreadsheet, post: PostedText, digest: str, power: Power, situation: Situation
+    book: Spreadsheet, post: PostedText, power: Power, situation: Situation
 ) -> tuple[Submission, list[Problem]]:
     """Return the post's orders, each with the player's own words, and its warnings.
 
@@ -164,7 +164,7 @@ def read_post(
         message = "no orders were found in this post; if it has some, take them out of any quotation and send it again"
         reader.warnings.append(Problem("empty-orders", message, file=book.name))
     sent = Submission.of(replace(row, said=line.said) for line in lines for row in line.rows)
-    return replace(sent, files=(OrderFile(book.name, digest, is_post=True, lines=lines),)), reader.warnings
+    return replace(sent, files=(OrderFile(book.name, book.digest, is_post=True, lines=lines),)), reader.warnings
 
 
 class _PostReader:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from copy import copy
+from hashlib import sha256
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from loe.engine.model.power import Power
 from loe.engine.old_formats import with_left_out
@@ -27,6 +28,7 @@ _MOST_OPENED = 30
 _PROPER_NAMES = frozenset(map(heading_key, OTHER_NAMES))
 _LEFT_OUT_IF_EMPTY = ("assets", "castings", "builds")
 """loe may write none of these, so in its workbooks a tab with one of their other names is the player's own."""
+_LONGEST_NAME = 200
 _DAMAGED = "this file is damaged or cut short; save, send or download it again"
 _TOO_BIG = (
     f"this file is over {limits.FILE_BYTES // 10**6} MB, the most that loe reads; delete pictures or spare sheets"
@@ -39,14 +41,27 @@ _STATUSES = ("captive", "dead")
 """A heading over mages may be mapped to one of these, as a column of theirs may be to a school."""
 
 
+class Upload(NamedTuple):
+    """A file that is not on the disk."""
+
+    name: str
+    data: bytes
+
+
+File: TypeAlias = Path | str | tuple[str, bytes]
+"""A file on the disk, `-` for the standard input, or a name and some bytes."""
+
+
 class Spreadsheet:
     """A workbook or a CSV file. A sheet is parsed when it is asked for, and sheets are found in any letter case.
 
     `mapping` takes a player's own names for sheets, columns and labels to loe's, or to nothing.
     """
 
-    def __init__(self, name: str, content: Sheets | str) -> None:
+    def __init__(self, name: str, content: Sheets | str, data: bytes = b"") -> None:
         self.name = name
+        self.data = data
+        self.digest = sha256(data).hexdigest()
         self.content = content
         self.text = content if isinstance(content, str) else None
         """All of a text file; None for a workbook."""
@@ -254,7 +269,20 @@ def open_spreadsheet(name: str, data: bytes) -> Spreadsheet:
     with refusing(Origin(name)):
         if len(data) > limits.FILE_BYTES:
             raise Unreadable(_TOO_BIG)
-        return Spreadsheet(name, unpack(name, data))
+        return Spreadsheet(name, unpack(name, data), data)
+
+
+def open_file(file: File) -> Spreadsheet:
+    """Read a file and open it."""
+    return open_spreadsheet(*load(file))
+
+
+def load(file: File) -> Upload:
+    """Read a file's name and bytes. The standard input is read to one past the limit, so that opening refuses it."""
+    if file in ("-", Path("-")):
+        return Upload(STANDARD_INPUT, sys.stdin.buffer.read(limits.FILE_BYTES + 1))
+    name, data = file if isinstance(file, tuple) else (Path(file).name, read_bytes(Path(file)))
+    return Upload(tidy(name)[-_LONGEST_NAME:], data)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -273,11 +301,6 @@ def read_bytes(path: Path) -> bytes:
     if len(data) > limits.FILE_BYTES:
         raise Refused(origin.problem(_TOO_BIG))
     return data
-
-
-def read_standard_input() -> tuple[str, bytes]:
-    """Return a name for standard input, and its bytes up to one past the limit, so that opening refuses."""
-    return STANDARD_INPUT, sys.stdin.buffer.read(limits.FILE_BYTES + 1)
 
 
 @contextmanager

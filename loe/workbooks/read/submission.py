@@ -66,7 +66,7 @@ def read_header(book: Spreadsheet, now: int | None = None) -> Header:
 
 
 def read_submission(
-    book: Spreadsheet, digest: str, power: Power, situation: Situation, baseline: Power | None = None
+    book: Spreadsheet, power: Power, situation: Situation, baseline: Power | None = None
 ) -> tuple[Submission, list[Problem]]:
     """Return the submission and its warnings. `baseline` is the power when the workbook was written."""
     if not (orders := book.table(ORDERS)):
@@ -90,7 +90,7 @@ def read_submission(
     describes_power = any(sheet.name in roster.columns for sheet in (BUDGET, MAGES, UNITS))
     submission = Submission(
         numbered(orders.rows, Channel.FILE),
-        files=(OrderFile(book.name, digest, is_post=book.name == PASTED),),
+        files=(OrderFile(book.name, book.digest, is_post=book.name == PASTED),),
         spellbook=_spellbook(roster, power),
         proposals=tuple(differences(power, stated, roster.columns)) if describes_power else (),
         confirms=read_header(book).confirms,

@@ -13,7 +13,6 @@ from loe.reports.forces import forces_of
 from loe.reports.markup import Tone
 from loe.reports.wording import faults
 from loe.rules import limits
-from loe.rules.amounts import show_amounts
 from loe.rules.calendar import show_turn
 from loe.rules.text import plural
 from loe.workbooks import layout
@@ -113,12 +112,7 @@ def _ruling_cells(question: Question) -> dict[str, str]:
         "Facts": question.facts,
         "Choices": ", ".join(question.answers),
     }
-    if question.answer and (ruling := question.ruling):
-        price = show_amounts(ruling.price) if ruling.price else ""
-        cells |= {"Answer": ruling.answer.value, "Price": price, "Reason": ruling.reason}
-        cells["How many"] = str(ruling.count or "")
-        cells["Delivery"] = "" if ruling.delivery is None else show_turn(ruling.delivery)
-    return cells
+    return cells | question.cells if question.answer else cells
 
 
 def _event_cells(data: ModeratorData) -> Iterator[dict[str, str]]:
