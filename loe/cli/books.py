@@ -11,23 +11,12 @@ from typer import Argument, BadParameter, Option
 
 from loe.cli.terminal import Options, answer, campaign, date_json, emit, pick, post_lines, problem_lines
 from loe.reports.budget import Flow, PowerBudget, recap_budget
-from loe.reports.document import (
-    Bullets,
-    CellValue,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-    Section,
-    figure_columns,
-)
+from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.forecast import Forecast
 from loe.reports.markup import Markup
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement, history_table, statement_document
 from loe.reports.summary import month_report
+from loe.reports.table import CellValue, ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind, figure_columns
 from loe.rules.amounts import GEODES, ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number

@@ -14,18 +14,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.reports.data import PowerView, WorkbookData
-from loe.reports.document import (
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-    figure_columns,
-)
+from loe.reports.document import Document, Paragraph
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
+from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind, figure_columns
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.house import HouseRules

@@ -14,9 +14,10 @@ from loe.engine.model.places import on_the_road, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
-from loe.reports.document import Document, Paragraph, ReportTable, Section, figure_columns, list_section
+from loe.reports.document import Document, Paragraph, Section, list_section
 from loe.reports.forecast import Forecast, held_until, order_key, outlook
 from loe.reports.markup import Tone, Toned
+from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import batches_of, cost_of, joined, sentence
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import format_number

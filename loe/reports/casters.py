@@ -23,18 +23,10 @@ from loe.modules.dice import percent
 from loe.modules.protocol import Scene
 from loe.modules.risk import Risk
 from loe.reports.data import PowerView
-from loe.reports.document import (
-    Block,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportTable,
-    Section,
-    figure_columns,
-)
+from loe.reports.document import Block, Document, Paragraph, Section
 from loe.reports.forecast import parse_through
 from loe.reports.markup import Tone, Toned
+from loe.reports.table import ColumnKind, ReportColumn, ReportTable, figure_columns
 from loe.reports.wording import faults, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import show_amounts

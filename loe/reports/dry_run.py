@@ -13,17 +13,9 @@ from loe.engine.model.records import Release, Status, Tally
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.reports.data import ModeratorData
-from loe.reports.document import (
-    Bullets,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportTable,
-    Section,
-    figure_columns,
-)
+from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.markup import Tone, Toned
+from loe.reports.table import ColumnKind, ReportColumn, ReportTable, figure_columns
 from loe.reports.wording import batches_of, joined, released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn, turn_of

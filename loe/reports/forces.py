@@ -19,7 +19,8 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.actions.move import MOVE
 from loe.engine.orders.stored_castings import check_user
 from loe.engine.phases.opening import open_month
-from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportTable, Section, list_section
+from loe.reports.document import Document, Paragraph, Section, list_section
+from loe.reports.table import ColumnKind, ReportColumn, ReportTable
 from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of, year_end

@@ -13,9 +13,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-DISCORD_LIMIT = 2000
-"""The most characters in one message."""
-
 
 class Markup(StrEnum):
     """The languages in which a report can be posted."""

@@ -13,8 +13,9 @@ from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.places import garrisons, known_places
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
-from loe.reports.document import Document, Paragraph, ReportTable, Section, figure_columns, list_section
+from loe.reports.document import Document, Paragraph, Section, list_section
 from loe.reports.markup import Tone
+from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import batches_of, joined
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import WEEKS_PER_MONTH

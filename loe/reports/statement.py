@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.records import Entry, EntryKind, Line
 from loe.reports.data import WorkbookData
-from loe.reports.document import ColumnKind, Document, Paragraph, ReportColumn, ReportRow, ReportTable, RowKind, Section
+from loe.reports.document import Document, Paragraph, Section
+from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts
 from loe.rules.calendar import show_turn
@@ -159,8 +160,7 @@ def history_table(history: ResourceHistory, *, latest_first: bool = False, open_
     rows = [ReportRow(["", "", "", history.opening, "brought forward"])] if history.opening else []
     for move in history.moves:
         month = show_turn(move.entry.turn)
-        cause = move.entry.cause.removeprefix(f"{month}, ").removeprefix(month)
-        what = f"{move.what}  [{cause}]" if cause else move.what
+        what = f"{move.what}  [{move.entry.cause}]" if move.entry.cause else move.what
         is_run = move.entry.order and open_turn is not None and move.entry.turn < open_turn
         result = {"month": month, "order": move.entry.order} if is_run else None
         rows.append(ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working], query=result))

@@ -15,19 +15,10 @@ from loe.reports.budget import condensed
 from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.corrections import current_notices
 from loe.reports.data import PowerView, Recap, WorkbookData
-from loe.reports.document import (
-    Block,
-    Bullets,
-    Document,
-    Paragraph,
-    Reference,
-    ReportTable,
-    Section,
-    figure_columns,
-    list_section,
-)
+from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, Section, list_section
 from loe.reports.forecast import Forecast, forecast_of, outlook
 from loe.reports.markup import Tone
+from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of

@@ -8,18 +8,9 @@ import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 
-from loe.reports.document import (
-    Bullets,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-    Section,
-)
+from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.markup import Tone
+from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind
 from loe.web.shared.templates import TEMPLATES
 from loe.workbooks.write.builder import WorkbookBuilder
 from loe.workbooks.write.sheets import Page

@@ -8,19 +8,10 @@ from msgspec import Struct, field
 
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
-from loe.reports.document import (
-    Block,
-    ColumnKind,
-    Document,
-    Paragraph,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    RowKind,
-    Section,
-)
+from loe.reports.document import Block, Document, Paragraph, Section
 from loe.reports.markup import Tone, Toned
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
+from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind
 from loe.rules.amounts import ZERO, Amounts, resource_name
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.numbers import format_number

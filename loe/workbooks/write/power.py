@@ -13,11 +13,11 @@ from loe.engine.orders.actions import ACTIONS
 from loe.reports.budget import Accounts, accounts_of
 from loe.reports.casters import risks_of
 from loe.reports.data import OwnWork, PowerView, WorkbookData
-from loe.reports.document import ReportTable
 from loe.reports.forces import enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
 from loe.reports.summary import with_recap
+from loe.reports.table import ReportTable
 from loe.rules.amounts import ALWAYS
 from loe.rules.calendar import show_turn
 from loe.rules.magic import show_magic

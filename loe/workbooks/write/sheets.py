@@ -8,18 +8,9 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from loe.formats.grid import Formula
-from loe.reports.document import (
-    Block,
-    Bullets,
-    Document,
-    Paragraph,
-    Reference,
-    ReportColumn,
-    ReportRow,
-    ReportTable,
-    Section,
-)
+from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, Section
 from loe.reports.markup import Tone, Toned
+from loe.reports.table import ReportColumn, ReportRow, ReportTable
 from loe.reports.wording import joined
 from loe.rules import limits
 from loe.workbooks.layout import Column, Sheet
