@@ -11,8 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
 
-from loe.campaign.settings import FILE as SETTINGS
-from loe.campaign.settings import CampaignSettings, read_settings, settings_text
+from loe.campaign.settings import SETTINGS, CampaignSettings, read_settings, settings_text
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World

@@ -9,19 +9,11 @@ from msgspec.structs import replace
 from loe.campaign.folder import Folder
 from loe.campaign.publication import workbook_data
 from loe.campaign.queries import PageData, PastMonth, page_data, past_month, past_news
+from loe.campaign.services import submissions
 from loe.campaign.services.intake import open_files, ran_last_month
 from loe.campaign.services.links import linked_power
 from loe.campaign.services.past_months import report_now
-from loe.campaign.services.submissions import (
-    StoredFile,
-    check_orders,
-    confirm_figures,
-    edit_orders,
-    power_view,
-    shown_list,
-    take_orders,
-    thread_receipt,
-)
+from loe.campaign.services.submissions import StoredFile, check_orders, power_view, shown_list, thread_receipt
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Report
@@ -132,20 +124,22 @@ class PlayerApi:
                 message = f"this is a moderator's workbook; send the workbook of {power.name}"
                 raise Refused(Problem("wrong-power", message, file=files[0].name))
             again = (again or file.name == PASTED) and ran_last_month(uow, files[0], power)
-            taken = take_orders(uow, files, problems, Intent(asks_first=True, answers=answers), power.name, again=again)
+            taken = submissions.take_orders(
+                uow, files, problems, Intent(asks_first=True, answers=answers), power.name, again=again
+            )
             refuse_if(problems)
             return taken[0]
 
     def edit(self, edit: Edit, turn: int) -> list[Problem]:
         """Make one edit to that month's list, and return its warnings."""
         with self._folder.unit_of_work(write=True) as uow:
-            edit_orders(uow, self._ordering(uow, turn), edit)
+            submissions.edit_orders(uow, self._ordering(uow, turn), edit)
             return uow.warnings
 
     def confirm_figures(self, turn: int) -> None:
         """Confirm that the power's income and upkeep still hold this year."""
         with self._folder.unit_of_work(write=True) as uow:
-            confirm_figures(uow, self._ordering(uow, turn))
+            submissions.confirm_figures(uow, self._ordering(uow, turn))
 
     def _ordering(self, uow: UnitOfWork, turn: int) -> Power:
         """The power, if it may give orders for the month that its page showed."""

@@ -21,7 +21,7 @@ from loe.rules.text import join_with_and, name_key, unknown
 if TYPE_CHECKING:
     from tomlkit.items import Table
 
-FILE = "campaign.toml"
+SETTINGS = "campaign.toml"
 _LETTERS = re.compile(r"[^\W\d_]+( [^\W\d_]+)*")
 
 
@@ -35,17 +35,17 @@ class CampaignSettings(Struct, frozen=True):
 def read_settings(folder: Path) -> CampaignSettings:
     """Read and check the folder's campaign.toml."""
     try:
-        content = tomllib.loads((folder / FILE).read_text(encoding="utf-8-sig"))
+        content = tomllib.loads((folder / SETTINGS).read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         message = f"{folder.resolve()} is not a campaign"
         raise Refused(Problem("no-campaign", message, remedy=WayOut.NAME_CAMPAIGN)) from None
     except (OSError, ValueError) as error:
-        raise Refused(Problem("unreadable", f"{error}; correct it and save it as UTF-8", file=FILE)) from None
+        raise Refused(Problem("unreadable", f"{error}; correct it and save it as UTF-8", file=SETTINGS)) from None
     stray = [f"'{key}' is not in its place; house rules go under [rules]" for key in content.keys() - {"name", "rules"}]
     if not isinstance(given := content.get("rules", {}), dict):
         stray.append("rules must be a table, headed [rules]")
-    refuse_if(Problem("unreadable", message, file=FILE) for message in stray)
-    return CampaignSettings(str(content.get("name", folder.resolve().name)), check_rules(given, FILE))
+    refuse_if(Problem("unreadable", message, file=SETTINGS) for message in stray)
+    return CampaignSettings(str(content.get("name", folder.resolve().name)), check_rules(given, SETTINGS))
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

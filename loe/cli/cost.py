@@ -25,15 +25,7 @@ from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and
-from loe.rules.units import (
-    Design,
-    Kind,
-    check_kind,
-    parse_advancement,
-    quote_artifice,
-    quote_build,
-    quote_starting_army,
-)
+from loe.rules.units import Design, Kind, parse_advancement, quote_artifice, quote_build, quote_starting_army
 
 if TYPE_CHECKING:
     from loe.reports.casters import Candidate, Casters, Owner
@@ -169,7 +161,7 @@ def summoning(
     casters = given.owner.casters(order, being, year=year, bargain=bargain) if given.owner else None
     level = casting_level(used)
     quote = quote_summoning(level, being, given.rules, share=share, rank=mage_rank, year=year, bargain=bargain)
-    _present(given.priced(quote, Priced.SUMMONINGS, check_kind(unit, being, Kind.SUMMONED)), casters)
+    _present(given.priced(quote, Priced.SUMMONINGS, being.check_kind(unit, Kind.SUMMONED)), casters)
 
 
 def artifice(
@@ -194,7 +186,7 @@ def artifice(
     batches = given.number("quantity", parse_positive, _ONE)
     given.finish()
 
-    problems = check_kind(unit, design, Kind.ARTIFICED)
+    problems = design.check_kind(unit, Kind.ARTIFICED)
     if unit and given.owner and not problems:
         problems = given.owner.check_artificer(design)
     if starting:
@@ -222,7 +214,7 @@ def build(
 
     quote = quote_build(design, batches, given.rules)
     note = "" if given.rules.build_months_per_point else "the rules give it no time: the order's Delivery says when"
-    _present(given.priced(quote, Priced.UNITS, check_kind(unit, design, Kind.TECHNOLOGICAL)), note=note)
+    _present(given.priced(quote, Priced.UNITS, design.check_kind(unit, Kind.TECHNOLOGICAL)), note=note)
 
 
 class _Request(Cells):

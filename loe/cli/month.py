@@ -17,7 +17,7 @@ from loe.rules.calendar import show_turn
 from loe.rules.catalogue import by_place, counts
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
-from loe.rules.units import Design, show_capabilities
+from loe.rules.units import Design
 
 AllowUnread = Annotated[bool, Option("--allow-unread", help="Go on without lines that were not understood.")]
 Format = Annotated[Markup, Option("--format", help="The forum's markup.")]
@@ -123,7 +123,7 @@ def _power_json(world: World, power: Power) -> dict[str, Any]:
 
 def _design_json(design: Design) -> dict[str, Any]:
     figures = pick(design, "kind", "base_cost", "capabilities", level="advancement")
-    return figures | {"named_capabilities": show_capabilities(design.named), "batch_size": design.batch_size or None}
+    return figures | {"named_capabilities": design.capability_names, "batch_size": design.batch_size or None}
 
 
 def submit(

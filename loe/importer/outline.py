@@ -396,4 +396,4 @@ def point_out_signs(book: Spreadsheet, tabs: list[PowerFindings], vocabulary: Vo
             signs += DEATH_MARK.findall(name + marks.get((row.sheet, row.number), ""))
             if signs and "Status" not in row.cells:
                 cause = f"'{signs[0]}' is not understood, so '{quoted(name)}' is taken to be in play"
-                yield replace(row.locate(Problem(UNREAD, f"{cause}; if not, {way_out}", "Name")), column=name)
+                yield replace(row.problem(UNREAD, f"{cause}; if not, {way_out}", "Name"), column=name)

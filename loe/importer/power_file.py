@@ -211,10 +211,10 @@ def _named(table: SheetTable, name: str, title: SourceCell | None, file: str) ->
     for other in rows[1:]:
         for column in (column for column, text in other.cells.items() if name_key(text) != name_key(row.cells[column])):
             message = f"the {column} is {other.cells[column]} here and {row.cells[column]} on an earlier tab; keep one"
-            problems.append(other.locate(Problem("unreadable", message, column)))
+            problems.append(other.problem("unreadable", message, column))
     if stated and name and name_key(stated) != name_key(name):
         message = f"this file is for {stated}, not {name}; correct the name here"
-        problems.append(row.locate(Problem("unknown-power", message, "Name", remedy=WayOut.CLEAR_NAME)))
+        problems.append(row.problem("unknown-power", message, "Name", remedy=WayOut.CLEAR_NAME))
     elif name and not stated:
         row = replace(row, cells=row.cells | {"Name": name})
         problems = [problem for problem in problems if problem.column != "Name"]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Build, Casting, Form, Journey, Purchase, State
-from loe.engine.model.places import on_the_road, show_position
+from loe.engine.model.places import show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
@@ -192,14 +192,10 @@ def _position(stay: _Stay, forecast: Forecast) -> str:
     """Where it is when its stay begins. An enchantment is wherever its batch is. Empty if nobody has said."""
     casting = stay.casting
     power = forecast.months[stay.first - forecast.power_view.situation.turn].power
-    unit = power.units.get(name_key(casting.unit))
-    if unit and (batch := unit.batches.get(casting.batch)):
-        place = unit.place_of(batch)
-        journey = batch.journey
-    else:
-        place = casting.place
-        journey = casting.journey
-    return show_position(place, journey) if place or journey else ""
+    where = casting.journey or casting.place
+    if (unit := power.units.get(name_key(casting.unit))) and (batch := unit.batches.get(casting.batch)):
+        where = batch.journey or unit.place_of(batch)
+    return show_position(where) if where else ""
 
 
 def _period_of(stay: _Stay, forecast: Forecast) -> Period:
@@ -294,7 +290,7 @@ def _journeys(forecast: Forecast) -> Iterator[Period]:
 
 def _travellers(power: Power) -> Iterator[tuple[str, Journey]]:
     for unit in power.units.values():
-        for journey, shares in on_the_road(unit).items():
+        for journey, shares in unit.on_the_road().items():
             yield f"{unit.name} {show_batches(shares)}", journey
     for travellers in (power.mages, power.castings):
         yield from ((each.name, each.journey) for each in travellers.values() if each.journey)

@@ -23,7 +23,6 @@ from loe.rules.catalogue import show_assets
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.text import join_with_and, plural
-from loe.rules.units import show_capabilities
 
 _MONTH = ReportColumn("Month", width=10)
 _POWER = ReportColumn("Power", width=22)
@@ -206,7 +205,7 @@ def _holdings(power: Power) -> Iterator[Paragraph | str]:
     for unit in power.units.values():
         if unit.batches:
             batches = batches_of(unit.owned, unit.design.batch_size)
-            yield Paragraph(unit.name, joined(batches, show_capabilities(unit.design.named), separator=", "))
+            yield Paragraph(unit.name, joined(batches, unit.design.capability_names, separator=", "))
     if power.assets:
         yield Paragraph("assets", show_assets(power.assets))
     if held := Counter(casting.state for casting in power.castings.values() if casting.state is not State.PREPARING):

@@ -12,7 +12,7 @@ from loe.engine.model.batches import loads, show_batches
 from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.castings import is_within
 from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit
-from loe.engine.model.places import garrisons, on_the_road, show_position
+from loe.engine.model.places import show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Fate, Report, Result, Status
 from loe.engine.model.situation import Situation
@@ -31,7 +31,7 @@ from loe.rules.numbers import format_number
 from loe.rules.spells import quote_charge, quote_spell
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and, name_key, plural
-from loe.rules.units import Kind, quote_artifice, quote_build, show_capabilities
+from loe.rules.units import Kind, quote_artifice, quote_build
 
 
 class Enchanted(Struct, frozen=True):
@@ -214,10 +214,8 @@ class _Muster:
 
     def sides(self) -> Iterable[tuple[_Where, Side]]:
         for unit in self._power.units.values():
-            for place, shares in garrisons(unit).items():
-                self._side(place).troops.append(self._troops(unit, shares))
-            for journey, shares in on_the_road(unit).items():
-                self._side(journey).troops.append(self._troops(unit, shares))
+            for where, shares in unit.positions():
+                self._side(where).troops.append(self._troops(unit, shares))
         for where, casting, count in self._like_castings():
             price = self._price(casting)
             group = Castings(casting, count, cost={resource: amount * count for resource, amount in price.items()})
@@ -342,7 +340,7 @@ def forces_document(forces: Forces) -> Document:
 def _heading(position: Position) -> str:
     """As in `Ford: Karth and Vael meet`."""
     if not position.place:
-        return capitalised(show_position("", position.journey))
+        return capitalised(show_position(position.journey or ""))
     meeting = f"{join_with_and(side.power for side in position.sides)} meet" if position.is_meeting else ""
     battles = f"battle: {join_with_and(battle.name for battle in position.battles)}" if position.battles else ""
     return joined(position.place, joined(meeting, battles, separator="; "), separator=": ")
@@ -372,7 +370,7 @@ def _troops(troops: Troops) -> list[str]:
     design = troops.unit.design
     how_many = f"{batches_of(troops.count, design.batch_size)} ({show_batches(troops.batches)})"
     level = "ML" if design.kind is Kind.ARTIFICED else "TL"
-    added = show_capabilities(design.named) or (f"{design.capabilities} added" if design.capabilities else "")
+    added = design.capability_names or (f"{design.capabilities} added" if design.capabilities else "")
     figures = f"{design.kind}, base {format_number(design.base_cost)}, {level}{format_number(design.advancement)}"
     slots = "; ".join(troops.enchanted.free_slots.splitlines())
     details = joined(troops.enchanted.enchantments, f"Free slots: {slots}", separator="\n")

@@ -136,7 +136,7 @@ class Forecast(Struct, frozen=True):
         ]
         if held_until(result) - self.power_view.situation.turn >= limits.FORECAST_MONTHS:
             message = f"it is not checked, since loe looks at most {limits.FORECAST_MONTHS} months ahead"
-            found.append(result.row.locate(Problem(HELD_IN_DOUBT, message, "Month")))
+            found.append(result.row.problem(HELD_IN_DOUBT, message, "Month"))
         if not found:
             return result
         others = [warning for warning in result.warnings if warning.code != HELD_IN_DOUBT]

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from loe.engine.model.holdings import Mage, Unit
-from loe.engine.model.places import garrisons, known_places
+from loe.engine.model.places import known_places
 from loe.engine.model.power import Power
 from loe.reports.budget import Budget
 from loe.reports.document import Document, Paragraph, Section, list_section
@@ -25,7 +25,7 @@ from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
 from loe.rules.quote import Account
 from loe.rules.text import name_key, plural
-from loe.rules.units import Kind, quote_artifice, quote_starting_army, show_capabilities, upkeep_per_batch
+from loe.rules.units import Kind, quote_artifice, quote_starting_army
 
 _FLOWS = attrgetter("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
@@ -110,7 +110,7 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
     upkeep = (
         (resource, round_up(figure * unit.owned))
         for unit in power.units.values()
-        for resource, figure in upkeep_per_batch(unit.design).items()
+        for resource, figure in unit.design.upkeep_per_batch.items()
     )
     resources = [
         ResourceProfile(each.name, power.balance(each.name), *_FLOWS(each)) for each in power.resources.values()
@@ -142,7 +142,7 @@ def _places(power: Power) -> dict[str, list[str]]:
     for (place, name), count in mages.items():
         present[place].append(name if count == 1 else f"{count} {name}")
     for unit in power.units.values():
-        for place, shares in garrisons(unit).items():
+        for place, shares in unit.garrisons().items():
             present[name_key(place)].append(f"{batches_of(sum(shares.values()))} of {unit.name}")
     spellings = known_places(power)
     return {spellings[place]: names for place, names in present.items() if place}
@@ -159,12 +159,12 @@ def _unit(unit: Unit) -> UnitProfile:
         base_cost=design.base_cost,
         level=design.advancement,
         capabilities=design.capabilities,
-        named_capabilities=show_capabilities(design.named),
+        named_capabilities=design.capability_names,
         batches=unit.owned,
         batch_size=design.batch_size or None,
         batch_price=plain.cost.get(PP, ZERO),
         total_price=quote_artifice(design, unit.owned).cost.get(PP, ZERO),
-        batch_upkeep={resource: round_up(figure) for resource, figure in upkeep_per_batch(design).items()},
+        batch_upkeep={resource: round_up(figure) for resource, figure in design.upkeep_per_batch.items()},
         months=plain.weeks // WEEKS_PER_MONTH if is_artificed else None,
         months_with_geodes=hastened.weeks // WEEKS_PER_MONTH if is_artificed else None,
         geodes=hastened.cost.get(GEODES, ZERO) if is_artificed else None,

@@ -14,6 +14,7 @@ from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, 
 from loe.rules import limits
 from loe.rules.amounts import ZERO, Amounts
 from loe.rules.calendar import show_turn
+from loe.rules.numbers import format_number
 from loe.rules.quote import Account, Posting
 
 
@@ -30,6 +31,12 @@ class BalanceChange(Struct, frozen=True):
         """The entry's memo, and which entry it takes back if it is a reversal."""
         entry = self.entry
         return f"{entry.memo} (takes back entry {entry.reverses})" if entry.reverses else entry.memo
+
+    @property
+    def citation(self) -> str:
+        """Its entry by name, as in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
+        signed = f"+{format_number(self.amount)}" if self.amount > 0 else format_number(self.amount)
+        return f"entry {self.number} ({show_turn(self.entry.turn)}, {signed}: {self.entry.memo})"
 
     def postings(self, resource: str) -> list[Posting]:
         """The entry's postings of that resource to the accounts other than the power's holdings."""

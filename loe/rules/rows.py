@@ -83,6 +83,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
         cell = letter if letter[-1].isdigit() else f"{letter}{self.number}"
         return replace(problem, file=self.file, sheet=self.sheet, cell=cell)
 
+    def problem(self, code: str, cause: str, column: str = "", remedy: Remedy | None = None) -> Problem:
+        """A problem at that column's cell."""
+        return self.locate(Problem(code, cause, column, remedy=remedy))
+
 
 class Cells:
     """Reads a row cell by cell, collecting every fault instead of stopping at the first."""
@@ -93,7 +97,7 @@ class Cells:
 
     def fault(self, column: str, message: str, code: str = "unreadable", remedy: Remedy | None = None) -> None:
         """Note a problem at the column's cell."""
-        self.problems.append(self.row.locate(Problem(code, message, column, remedy=remedy)))
+        self.problems.append(self.row.problem(code, message, column, remedy=remedy))
 
     def text(self, column: str) -> str:
         """Return the cell's text, which is empty if the cell is blank."""

@@ -50,11 +50,6 @@ def parse_capabilities(text: str) -> tuple[Capability, ...]:
     return tuple(_capability(part.strip()) for part in _BETWEEN.split(text) if part.strip())
 
 
-def show_capabilities(capabilities: tuple[Capability, ...]) -> str:
-    """Write capabilities as `parse_capabilities` reads them."""
-    return ", ".join(map(str, capabilities))
-
-
 def _capability(text: str) -> Capability:
     level = _LEVEL.search(text)
     name = text[: level.start()] if level else text
@@ -100,41 +95,45 @@ class Design(Struct, frozen=True, omit_defaults=True):
     """The heads in one batch; 0 if the player has not said."""
 
     @property
+    def capability_names(self) -> str:
+        """Its named capabilities, as `parse_capabilities` reads them."""
+        return ", ".join(map(str, self.named))
+
+    @property
     def states_upkeep(self) -> bool:
         """Whether the player gave any upkeep figure, in which case the defaults do not apply."""
         return (self.wu, self.iuu, self.eu) != (None, None, None)
 
+    @property
+    def upkeep_per_batch(self) -> dict[str, Fraction]:
+        """A batch's upkeep: the sheet's figures, or else an artificed design's defaults. Beings pay none."""
+        if self.kind is Kind.SUMMONED:
+            return {}
+        if self.states_upkeep:
+            wu, iuu, eu = (figure or Fraction(0) for figure in (self.wu, self.iuu, self.eu))
+        elif self.kind is Kind.ARTIFICED and self.type:
+            wu = Fraction(1)
+            iuu = Fraction(self.ranged == "IUU")
+            eu = Fraction((self.type == "vehicle") + (self.ranged == "EU"))
+        else:
+            return {}
+        return {resource: figure for resource, figure in ((WEALTH, wu), (INDUSTRY, iuu), (ETHER, eu)) if figure}
 
-def upkeep_per_batch(design: Design) -> dict[str, Fraction]:
-    """Return a batch's upkeep: the sheet's figures, or else an artificed design's defaults. Beings pay none."""
-    if design.kind is Kind.SUMMONED:
-        return {}
-    if design.states_upkeep:
-        wu, iuu, eu = (figure or Fraction(0) for figure in (design.wu, design.iuu, design.eu))
-    elif design.kind is Kind.ARTIFICED and design.type:
-        wu = Fraction(1)
-        iuu = Fraction(design.ranged == "IUU")
-        eu = Fraction((design.type == "vehicle") + (design.ranged == "EU"))
-    else:
-        return {}
-    return {resource: figure for resource, figure in ((WEALTH, wu), (INDUSTRY, iuu), (ETHER, eu)) if figure}
+    @property
+    def upkeep_is_incomplete(self) -> bool:
+        """Whether the default upkeep leaves out capabilities, whose figures the Magic chapter does not print."""
+        return self.kind is Kind.ARTIFICED and not self.states_upkeep and self.capabilities > bool(self.ranged)
 
-
-def upkeep_is_incomplete(design: Design) -> bool:
-    """Whether the default upkeep leaves out capabilities, whose figures the Magic chapter does not print."""
-    return design.kind is Kind.ARTIFICED and not design.states_upkeep and design.capabilities > bool(design.ranged)
+    def check_kind(self, name: str, kind: Kind) -> list[Problem]:
+        """Object if it is of another kind. A technomagical design is built as a technological one is."""
+        if self.kind is kind or (self.kind, kind) == (Kind.TECHNOMAGICAL, Kind.TECHNOLOGICAL):
+            return []
+        return [Problem("not-applicable", f"{name} is {self.kind}, not {kind}", "Unit")]
 
 
 def parse_advancement(text: str, mark: Mark = "") -> Fraction:
     """Read a level of advancement: `2`, `TL2` or `ML 4`."""
     return parse_non_negative(re.sub(r"(?i)^\s*[tm]l", "", text), mark)
-
-
-def check_kind(name: str, design: Design, kind: Kind) -> list[Problem]:
-    """Object to a design of another kind. A technomagical one is built as a technological one is."""
-    if design.kind is kind or (design.kind, kind) == (Kind.TECHNOMAGICAL, Kind.TECHNOLOGICAL):
-        return []
-    return [Problem("not-applicable", f"{name} is {design.kind}, not {kind}", "Unit")]
 
 
 def _quote_batches(design: Design, batches: Fraction, account: Account, scale: str, rate: Fraction) -> Quote:

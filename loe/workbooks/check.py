@@ -1,18 +1,14 @@
 """Checks a workbook's orders, and a post beside it, against the state that the workbook carries."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
-
-from msgspec import Struct, field
-from msgspec.structs import replace
 
 from loe.engine.model.submission import Submission
 from loe.engine.orders.arrivals import Arrival, Intent, receive
 from loe.engine.orders.order_list import OrderList
-from loe.engine.preview import MonthPreview
 from loe.formats.file_types import PASTED
 from loe.reports.data import OwnWork, PowerView
-from loe.reports.forecast import Checked, Forecast
+from loe.reports.forecast import Checked
 from loe.reports.order_list import change_notes, sentences_of
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -28,23 +24,25 @@ Play: TypeAlias = Callable[[PowerView, Submission], Checked]
 """Plays a list of orders, and decides how far the forecast goes."""
 
 
-class Check(Struct, frozen=True):
-    """What a workbook's orders would do. `warnings` are the file's; each order's own are in the prospect's report."""
+class Check:
+    """What a list of a workbook's orders would do. `warnings` are the files'; each order's own are in the prospect."""
 
-    power: str
-    turn: int
-    prospect: MonthPreview
-    warnings: list[Problem]
-    sentences: Mapping[str, str] = field(default_factory=dict)
-    """Each order in full, by the id of its result."""
-    notes: tuple[str, ...] = ()
-    """What a post does to the workbook's orders."""
-    forecast: Forecast | None = None
-    """The months up to `through`, if that was given."""
-    submission: Submission = field(default_factory=Submission)
-    """All that was read from the workbook and the post."""
-    compared: Mapping[str, int] = field(default_factory=dict)
-    """How many of the player's own figures were compared, by sheet."""
+    def __init__(self, workbook: "OpenWorkbook", submission: Submission, play: Play, warnings: list[Problem]) -> None:
+        view = workbook.power_view
+        self.power = view.power.name
+        self.turn = view.situation.turn
+        self.submission = submission
+        self.prospect, self.forecast = play(view, submission)
+        self.sentences = sentences_of(self.prospect, view.situation)
+        """Each order in full, by the id of its result."""
+        self.notes: tuple[str, ...] = ()
+        """What a post does to the workbook's orders."""
+        figures = compare_own_figures(workbook.book, view, submission.rows(view.power), self.prospect.report.results)
+        self.compared = figures.compared
+        """How many of the player's own figures were compared, by sheet."""
+        stopped = [Problem("over-limit", self.forecast.stopped)] if self.forecast and self.forecast.stopped else []
+        newer = check_version(view, workbook.book.name)
+        self.warnings = [*newer, *warnings, *stopped, *figures.problems, *figures.warnings]
 
 
 class OpenWorkbook:
@@ -67,11 +65,11 @@ class OpenWorkbook:
         refuse_if(unused_maps(self._names, [self.book, posted] if posted else [self.book]))
         submission = self.own_orders()
         if not posted:
-            return self.check_list(submission, play, submission.warnings)
+            return Check(self, submission, play, submission.warnings)
         after, file, remarks = self.receive_post(submission, posted, Intent())
-        warnings = list(dict.fromkeys((*after.warnings, *file.warnings, *remarks)))
-        notes = () if after == submission else change_notes(self.listed(after))
-        return replace(self.check_list(after, play, warnings), notes=notes)
+        check = Check(self, after, play, list(dict.fromkeys((*after.warnings, *file.warnings, *remarks))))
+        check.notes = () if after == submission else change_notes(self.listed(after))
+        return check
 
     def own_orders(self) -> Submission:
         """Return the list that the workbook would make, with the warnings that the power has not had before."""
@@ -95,23 +93,6 @@ class OpenWorkbook:
             message = f"only a post is checked beside a workbook, and this is {kind}"
             raise Refused(Problem("unreadable", message, file=book.name))
         return receive(self.listed(onto), sent.with_warnings(without_repeats(warnings, self._power)), intent)
-
-    def check_list(self, submission: Submission, play: Play, warnings: Iterable[Problem]) -> Check:
-        """Play a list of the workbook's power, and compare the player's own figures."""
-        preview, forecast = play(self.power_view, submission)
-        stopped = [Problem("over-limit", forecast.stopped)] if forecast and forecast.stopped else []
-        figures = compare_own_figures(self.book, self.power_view, submission.rows(self._power), preview.report.results)
-        newer = check_version(self.power_view, self.book.name)
-        return Check(
-            power=self._power.name,
-            turn=self._situation.turn,
-            prospect=preview,
-            warnings=[*newer, *warnings, *stopped, *figures.problems, *figures.warnings],
-            sentences=sentences_of(preview, self._situation),
-            forecast=forecast,
-            submission=submission,
-            compared=figures.compared,
-        )
 
     def _disagreements(self, header: Header, kind: str) -> list[Problem]:
         power, situation = self._power, self._situation

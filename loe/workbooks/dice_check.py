@@ -21,11 +21,7 @@ def check_seals(seals: Sequence[SealedSecret]) -> Iterator[Problem]:
     for seal in seals:
         if seal.secret and commitment(seal.secret) != seal.commitment:
             message = f"this secret's SHA-256 is not the Commitment beside it, so one of them was changed; {_ASK}"
-            yield _problem_at(seal.row, "Secret", "broken-seal", message)
-
-
-def _problem_at(row: Row, column: str, code: str, message: str) -> Problem:
-    return row.locate(Problem(code, message, column))
+            yield seal.row.problem("broken-seal", message, "Secret")
 
 
 def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[Problem]:
@@ -36,13 +32,13 @@ def check_dice(dice: Sequence[Die], seals: Sequence[SealedSecret]) -> Iterator[P
     for index, die in enumerate(dice):
         if commitment(die.secret) not in sealed:
             message = f"the Seals sheet has no commitment to this secret for the month that was run; {_ASK}"
-            yield _problem_at(die.row, "Secret", "unsealed-secret", message)
+            yield die.row.problem("unsealed-secret", message, "Secret")
         elif _face(die, die.label) != die.face:
             neighbours = dice[max(0, index - 1) : index + 2]
             yield _wrong_face(die, [other for other in neighbours if (other.label, die.position) not in drawn])
         elif die.position > 1 and (die.label, die.position - 1) not in drawn:
             message = f"no die {die.position - 1} has this label, so a row was deleted or a label changed; {_ASK}"
-            yield _problem_at(die.row, "Label", "wrong-die", message)
+            yield die.row.problem("wrong-die", message, "Label")
 
 
 def _last_month_run(seals: Sequence[SealedSecret]) -> int | None:
@@ -66,11 +62,11 @@ def _wrong_face(die: Die, neighbours: Iterable[Die]) -> Problem:
     for other in neighbours:
         if _face(die, other.label) == die.face:
             message = f"this die follows from the label in row {other.row.number}, so its own was changed; {_ASK}"
-            return _problem_at(die.row, "Label", "wrong-die", message)
-    label = _problem_at(die.row, "Label", code="", message="").cell
+            return die.row.problem("wrong-die", message, "Label")
+    label = die.row.problem("", "", "Label").cell
     changed = f"the face, the label in {label} or another of its cells was changed"
     message = f"this row gives {_face(die, die.label)}, not {die.face}, so {changed}; {_ASK}"
-    return _problem_at(die.row, "Face", "wrong-die", message)
+    return die.row.problem("wrong-die", message, "Face")
 
 
 def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> Iterator[Problem]:
@@ -83,7 +79,7 @@ def check_complete(dice: Sequence[Die], reported: Iterable[tuple[str, Row]]) -> 
         listed[text] -= 1
         if listed[text] < 0:
             message = f"the Dice sheet lacks these dice, so its rows were deleted or this cell was changed; {_ASK}"
-            yield _problem_at(row, "Working", "missing-dice", message)
+            yield row.problem("missing-dice", message, "Working")
 
 
 def check_counts(dice: Sequence[Die], rolled: Mapping[str, int], file: str) -> Iterator[Problem]:
@@ -129,18 +125,14 @@ def check_promise(
             f"{files} committed to another secret for {show_turn(turn)}; if the workbooks are of one power and one "
             "campaign, ask the moderator why"
         )
-        return [_problem_at(seal.row, "Secret", "unvouched-secret", message) for seal in revealed]
-    return [
-        _problem_at(
-            seal.row,
-            "Secret",
-            "unvouched-secret",
-            f"secret {number} of {len(revealed)} gave {uses[seal.secret]} of these dice and is not promised in "
-            f"{files}; the month was undone",
-        ).with_remedy(WayOut.GIVE_EACH_WORKBOOK)
-        for number, seal in unvouched.items()
-        if uses[seal.secret]
-    ]
+        return [seal.row.problem("unvouched-secret", message, "Secret") for seal in revealed]
+    problems = []
+    for number, seal in unvouched.items():
+        if uses[seal.secret]:
+            cause = f"secret {number} of {len(revealed)} gave {uses[seal.secret]} of these dice and is not promised in"
+            message = f"{cause} {files}; the month was undone"
+            problems.append(seal.row.problem("unvouched-secret", message, "Secret", WayOut.GIVE_EACH_WORKBOOK))
+    return problems
 
 
 def _check_month(file: str, seals: Sequence[SealedSecret], turn: int) -> Iterator[Problem]:

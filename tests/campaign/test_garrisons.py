@@ -3,7 +3,6 @@
 import pytest
 
 from loe.campaign import Campaign
-from loe.engine.model.places import garrisons
 from scripts.forms import workbook
 from tests.support.messages import mentions
 from tests.support.play import codes
@@ -37,7 +36,7 @@ def vael(game):
 
 
 def test_rows_of_one_design_at_different_places_are_its_garrisons(war):
-    assert {place: sum(shares.values()) for place, shares in garrisons(vael(war).units["guard"]).items()} == {
+    assert {place: sum(shares.values()) for place, shares in vael(war).units["guard"].garrisons().items()} == {
         "Home": 6,
         "Ford": 2.5,
     }

@@ -6,7 +6,6 @@ import pytest
 
 from loe.campaign import Campaign
 from loe.engine.events import EVENTS
-from loe.engine.model.places import garrisons
 from loe.modules.attached import outcomes
 from scripts.simulator.rulebook.armies import without_notices
 from tests.support.messages import mentions, suggesting
@@ -84,7 +83,7 @@ def guard(game, of="Vael"):
     """How many batches are at each place. None may be on the road."""
     unit = world(game).power(of).units["guard"]
     assert not any(batch.journey for batch in unit.batches.values())
-    return {place: sum(shares.values()) for place, shares in garrisons(unit).items()}
+    return {place: sum(shares.values()) for place, shares in unit.garrisons().items()}
 
 
 def enter(game, *event):

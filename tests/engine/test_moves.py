@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import pytest
 
-from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.orders.sentences import SentenceReader, sentence
 from tests.support.harness import Play, fates, warned
 from tests.support.messages import mentions, suggesting
@@ -29,7 +28,7 @@ def war():
 
 
 def where(play, unit="guard", of="Vael"):
-    return {place: sorted(shares) for place, shares in garrisons(play.power(of).units[unit]).items()}
+    return {place: sorted(shares) for place, shares in play.power(of).units[unit].garrisons().items()}
 
 
 def test_a_move_is_free_and_happens_at_its_row(war):
@@ -66,7 +65,7 @@ def test_a_batch_is_never_split(war):
     war.event("lose", "Guard", "#6 (1/2)")
     results = war.month(*(f"move | Unit=Guard | Quantity={count} | Place=Ford" for count in ("1/4", "1", "1/2")))
     assert fates(results) == ["too-few-batches", "done", "done"]
-    assert garrisons(war.power().units["guard"])["Ford"] == {5: 1, 6: Fraction(1, 2)}
+    assert war.power().units["guard"].garrisons()["Ford"] == {5: 1, 6: Fraction(1, 2)}
 
 
 def test_enchantments_go_with_their_batches(war):
@@ -146,7 +145,7 @@ def test_batches_can_be_given_and_the_gift_voided(war):
     war.void("Y1 M1", 3)
     assert where(war) == {"Home": [1, 2, 3, 4], "Ford": [5, 6]}
     assert where(war, of="Karth") == {}
-    assert on_the_road(war.power().units["guard"]) == {}
+    assert war.power().units["guard"].on_the_road() == {}
 
 
 @pytest.mark.parametrize(

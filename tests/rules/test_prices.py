@@ -9,7 +9,7 @@ from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
 from loe.rules.spells import at_speed, is_major, quote_charge, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
-from loe.rules.units import Design, Kind, quote_artifice, quote_starting_army, upkeep_is_incomplete, upkeep_per_batch
+from loe.rules.units import Design, Kind, quote_artifice, quote_starting_army
 
 RULES = HouseRules()
 
@@ -152,18 +152,18 @@ def test_a_starting_army_is_priced_at_the_powers_highest_level_with_no_wait():
     ],
 )
 def test_default_upkeep_is_for_artificed_designs_with_a_type(features, upkeep):
-    assert upkeep_per_batch(design(**features)) == upkeep
+    assert design(**features).upkeep_per_batch == upkeep
 
 
 def test_any_figure_on_the_sheet_replaces_all_three_defaults():
-    assert upkeep_per_batch(design(type="vehicle", iuu=Fraction(3))) == {"Industry": 3}
-    assert upkeep_per_batch(design(type="vehicle", wu=Fraction(0))) == {}
+    assert design(type="vehicle", iuu=Fraction(3)).upkeep_per_batch == {"Industry": 3}
+    assert design(type="vehicle", wu=Fraction(0)).upkeep_per_batch == {}
 
 
 def test_summoned_beings_pay_no_upkeep_whatever_the_sheet_says():
-    assert upkeep_per_batch(design(Kind.SUMMONED, eu=Fraction(2))) == {}
+    assert design(Kind.SUMMONED, eu=Fraction(2)).upkeep_per_batch == {}
 
 
 def test_only_a_first_ranged_weapon_has_a_printed_upkeep():
     designs = [design(capabilities=1, ranged="EU"), design(capabilities=2, ranged="EU"), design(capabilities=1)]
-    assert [upkeep_is_incomplete(each) for each in designs] == [False, True, True]
+    assert [each.upkeep_is_incomplete for each in designs] == [False, True, True]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.exports import PostingRow, export_budgets, export_ledger, posting_rows
-from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, geode_trail, whole_statement
+from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, whole_statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files, publish, workbook_data
 from loe.campaign.services.intake import parse_argument
@@ -80,7 +80,7 @@ class Books:
     def geodes(self) -> GeodeTrail:
         """Where every geode came from and went. It shows all powers, so it is for the moderator alone."""
         with self._folder.unit_of_work() as uow:
-            return geode_trail(uow)
+            return GeodeTrail(uow)
 
     def compare(self, file: File, *, power: str = "") -> Comparison:
         """Set a workbook, or a `power`'s own budget, beside the ledger. `Campaign.audit` checks the ledger itself."""

@@ -141,33 +141,51 @@ class GeodeHolding(Struct):
     moves: list[BalanceChange] = field(default_factory=list)
 
 
-class GeodeTrail(Struct, frozen=True):
+class GeodeTrail:
     """Where all geodes came from and went. Sources and sinks come from the entries, holdings from the snapshot."""
 
-    sources: dict[str, Decimal]
-    sinks: dict[str, Decimal]
-    transfers: list[Transfer]
-    powers: dict[str, GeodeHolding]
-    in_transit: Decimal
-    """Set aside for another power by an order that a settled battle has played, until the month closes."""
-    investments: list[Investment] = field(default_factory=list)
-    yields: dict[str, Decimal] = field(default_factory=dict)
-    """By item of the catalogue, all powers' income from it less their upkeep for it."""
-
-    @property
-    def entered(self) -> Decimal:
-        """All the geodes that have come into the game."""
-        return sum(self.sources.values(), ZERO)
-
-    @property
-    def left(self) -> Decimal:
-        """All the geodes that have gone out of the game."""
-        return sum(self.sinks.values(), ZERO)
-
-    @property
-    def held(self) -> Decimal:
-        """All the geodes that the powers hold now."""
-        return sum((holding.held for holding in self.powers.values()), ZERO)
+    def __init__(self, uow: UnitOfWork) -> None:
+        powers = uow.world.powers.values()
+        self.powers = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
+        self.transfers: list[Transfer] = []
+        self.investments: list[Investment] = []
+        balances = defaultdict[str, Decimal](Decimal)
+        outside: list[tuple[str, Decimal]] = []
+        sent: dict[str, tuple[str, int]] = {}
+        yields: list[tuple[str, Decimal]] = []
+        whereabouts = _whereabouts(powers)
+        for name, line in named_lines(uow, None, undone=False):
+            entry = line.entry
+            holding = self.powers[name]
+            for account, gain in [(p.account, -p.amount) for p in entry.postings if p.resource == GEODES]:
+                if account is Account.HOLDINGS:
+                    balances[name] -= gain
+                    holding.moves.append(BalanceChange(line.number, entry, -gain, balances[name]))
+                    continue
+                holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
+                if account is Account.ASSETS:
+                    now = "; ".join(whereabouts.get(entry.order, ["nothing is left of it"]))
+                    self.investments.append(Investment(entry.turn, name, -gain, entry.memo, line.number, now))
+                elif entry.source and entry.source.kind is SourceKind.ASSET:
+                    yields.append((entry.source.name, gain))
+                if account not in _BETWEEN_POWERS:
+                    outside.append((account.value, gain))
+                elif gain < 0:
+                    sent[entry.order] = name, line.number
+                else:
+                    sender, number = sent.pop(entry.order, (name, 0))
+                    if sender != name:
+                        self.transfers.append(Transfer(entry.turn, sender, name, gain, account, (number, line.number)))
+        self.yields = total(yields)
+        """By item of the catalogue, all powers' income from it less their upkeep for it."""
+        self.sources = total((account, gain) for account, gain in outside if gain > 0)
+        self.sinks = total((account, -gain) for account, gain in outside if gain < 0)
+        self.entered = sum(self.sources.values(), ZERO)
+        self.left = sum(self.sinks.values(), ZERO)
+        self.held = sum((holding.held for holding in self.powers.values()), ZERO)
+        parcels = (parcel for power in powers for parcel in power.log.parcels)
+        self.in_transit = sum((parcel.amounts.get(GEODES, ZERO) for parcel in parcels), ZERO)
+        """Set aside for another power by an order that a settled battle has played, until the month closes."""
 
     @property
     def problems(self) -> list[Problem]:
@@ -176,51 +194,6 @@ class GeodeTrail(Struct, frozen=True):
         found = self.held + self.in_transit
         message = f"the entries leave {format_number(remaining)} Geodes and the powers have {format_number(found)}"
         return [] if remaining == found else [Problem("balance-differs", message, remedy=WayOut.AUDIT)]
-
-
-def geode_trail(uow: UnitOfWork) -> GeodeTrail:
-    """Follow every geode through the ledger."""
-    powers = uow.world.powers.values()
-    holdings = {power.name: GeodeHolding(power.balance(GEODES)) for power in powers}
-    balances = defaultdict[str, Decimal](Decimal)
-    outside: list[tuple[str, Decimal]] = []
-    sent: dict[str, tuple[str, int]] = {}
-    transfers = []
-    investments = []
-    yields: list[tuple[str, Decimal]] = []
-    whereabouts = _whereabouts(powers)
-    for name, line in named_lines(uow, None, undone=False):
-        entry = line.entry
-        holding = holdings[name]
-        gains = [(p.account, -p.amount) for p in entry.postings if p.resource == GEODES]
-        for account, gain in gains:
-            if account is Account.HOLDINGS:
-                balances[name] -= gain
-                holding.moves.append(BalanceChange(line.number, entry, -gain, balances[name]))
-                continue
-            holding.gains[account.value] = holding.gains.get(account, ZERO) + gain
-            if account is Account.ASSETS:
-                now = "; ".join(whereabouts.get(entry.order, ["nothing is left of it"]))
-                investments.append(Investment(entry.turn, name, -gain, entry.memo, line.number, now))
-            elif entry.source and entry.source.kind is SourceKind.ASSET:
-                yields.append((entry.source.name, gain))
-            if account not in _BETWEEN_POWERS:
-                outside.append((account.value, gain))
-            elif gain < 0:
-                sent[entry.order] = name, line.number
-            else:
-                sender, number = sent.pop(entry.order, (name, 0))
-                if sender != name:
-                    transfers.append(Transfer(entry.turn, sender, name, gain, account, (number, line.number)))
-    return GeodeTrail(
-        sources=total((account, gain) for account, gain in outside if gain > 0),
-        sinks=total((account, -gain) for account, gain in outside if gain < 0),
-        transfers=transfers,
-        powers=holdings,
-        in_transit=sum((parcel.amounts.get(GEODES, ZERO) for power in powers for parcel in power.log.parcels), ZERO),
-        investments=investments,
-        yields=total(yields),
-    )
 
 
 def _whereabouts(powers: Iterable[Power]) -> dict[str, list[str]]:

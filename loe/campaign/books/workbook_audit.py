@@ -17,7 +17,7 @@ from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
 from loe.rules.remedies import WayOut
 from loe.rules.rows import Cells, Row
 from loe.workbooks.audit.claims import CLAIMED_COST, compare_costs, compare_own_budget
-from loe.workbooks.audit.findings import Comparison, Difference, PowerHistory, amount_of, cite, own_resource
+from loe.workbooks.audit.findings import Comparison, Difference, PowerHistory, amount_of, own_resource
 from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.layout import BUDGET, CLAIMS, MODERATOR, ORDERS, POWER, STATEMENT
 from loe.workbooks.read.own_budget import OwnFigure
@@ -87,7 +87,7 @@ def _check_stamp(uow: UnitOfWork, found: Comparison, row: Row, stamp: Stamp | No
     else:
         found.stamp = "holds"
         return
-    found.faults.append(row.locate(Problem(code, message, "Ledger")))
+    found.faults.append(row.problem(code, message, "Ledger"))
 
 
 def _nobodys(file: str) -> Refused:
@@ -102,10 +102,10 @@ def _owner(uow: UnitOfWork, found: Comparison, header: Header, name: str) -> Pow
     try:
         power = uow.world.power(uow.situation.full_name(header.name) or header.name, retired_too=True)
     except Unreadable as error:
-        raise Refused(*found.faults, header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+        raise Refused(*found.faults, header.row.problem("unknown-power", str(error), "Name")) from None
     if name and uow.power(name, retired_too=True).id != power.id:
         message = f"this workbook is {power.name}'s, not {name}'s"
-        raise Refused(header.row.locate(Problem("unknown-power", message, "Name")))
+        raise Refused(header.row.problem("unknown-power", message, "Name"))
     return power
 
 
@@ -125,7 +125,7 @@ def _compare_workbook(uow: UnitOfWork, found: Comparison, book: Spreadsheet, hea
     found.warnings += book.near_misses(sheet.name for sheet in (BUDGET, STATEMENT, CLAIMS, ORDERS))
     if turn > uow.world.turn and not header.stamp:
         message = f"{show_turn(turn)} has not come yet; the open turn is {show_turn(uow.world.turn)}"
-        found.faults.append(header.row.locate(Problem("wrong-turn", message, "Turn")))
+        found.faults.append(header.row.problem("wrong-turn", message, "Turn"))
     elif found.stamp != "superseded":
         moment = _moment(uow, found, turn)
         if book.has(STATEMENT.name):
@@ -183,7 +183,7 @@ def _compare_budget(
             name = own_resource(history.power, stated.label)
         except Unreadable as error:
             if stated.amount:
-                found.faults.append(stated.row.locate(Problem("unreadable", str(error), "Resource")))
+                found.faults.append(stated.row.problem("unreadable", str(error), "Resource"))
             continue
         found.count(stated.row)
         known = [move for move in history.section(name).moves if move.number <= moment.entry]
@@ -193,10 +193,10 @@ def _compare_budget(
         message = f"{figure} {name} here for {show_turn(moment.turn)}, and {format_number(held)} in the ledger"
         last = next((move for move in reversed(known) if move.balance == stated.amount), None)
         if unseen := [move for move in known if last and move.number > last.number][:1]:
-            message += f"; it was {figure} until {cite(unseen[0])}"
+            message += f"; it was {figure} until {unseen[0].citation}"
         elif known:
-            message += f", which last changed with {cite(known[-1])}"
+            message += f", which last changed with {known[-1].citation}"
         turn = unseen[0].entry.turn if unseen else moment.turn
         entries = tuple(move.number for move in unseen)
-        problem = stated.row.locate(Problem("budget-differs", message, "Balance"))
+        problem = stated.row.problem("budget-differs", message, "Balance")
         found.differences.append(Difference(turn, entries, {name: stated.amount}, {name: held}, problem))

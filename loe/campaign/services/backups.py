@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from loe.campaign.folder import BACKED_UP, LEFT_BY_THE_SYSTEM, RESTORING, Folder, dated, flush, write_backup, writing
 from loe.campaign.services import links
-from loe.campaign.settings import FILE as SETTINGS
+from loe.campaign.settings import SETTINGS
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import RetireSecrets, SeenSecrets
 from loe.ledger.audit import audit_books

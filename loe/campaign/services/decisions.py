@@ -47,7 +47,7 @@ class RulingCommand:
         if not cells.has("Price") and not cells.has("Delivery"):
             cells.require("Answer", by="a ruling")
         cells.require("Question", "Reason", by="a ruling")
-        self.source = cells.row
+        self.row = cells.row
         self.question = name_key(cells.text("Question"))
         price = cells.number("Price", parse_amounts, Amounts())
         count = cells.number("How many", parse_count, None)
@@ -60,10 +60,6 @@ class RulingCommand:
         if answer is Answer.APPROVE and (price or delivery is not None):
             answer = Answer.PRICE if price else Answer.DELIVERY
         self.ruling = Ruling(answer, cells.text("Reason"), price, count, delivery)
-
-    def problem(self, code: str, message: str, column: str) -> Problem:
-        """A problem at that column of the row that gave the answer."""
-        return self.source.locate(Problem(code, message, column))
 
 
 class Decisions(Struct, frozen=True, kw_only=True):
@@ -147,11 +143,11 @@ def _set_place(uow: UnitOfWork, place: Place, row: Row) -> list[str]:
     if place == _place_called(uow.world, place.name):
         return []
     if not (reason := row.cells.get("Reason")):
-        raise Refused(row.locate(Problem("unreadable", "a change to a place needs its Reason; fill it in", "Reason")))
+        raise Refused(row.problem("unreadable", "a change to a place needs its Reason; fill it in", "Reason"))
     known = uow.world.known_places()
     if name_key(place.name) not in known and (guess := nearest(place.name, known.values())):
         message = f"{place.name} is charted as a new place; did you mean {guess}?"
-        uow.warnings.append(row.locate(Problem("new-place", message, "Place")))
+        uow.warnings.append(row.problem("new-place", message, "Place"))
     uow.perform(SetPlace(place, reason))
     return [f"{place}. ({reason})"]
 
@@ -167,15 +163,15 @@ def _coherent(commands: Iterable[RulingCommand], problems: list[Problem]) -> lis
         ruling = command.ruling
         if ruling.count and ruling.answer not in VERDICTS:
             message = f"only {join_with_and(reversed(VERDICTS))} say how many; clear it, or change the answer"
-            problems.append(command.problem("unreadable", message, "How many"))
+            problems.append(command.row.problem("unreadable", message, "How many"))
         elif (ruling.delivery is None) == (ruling.answer is Answer.DELIVERY):
             message = "the answer delivery, and no other, takes a Delivery such as Y1 M6; change one of the two"
-            problems.append(command.problem("unreadable", message, "Delivery").with_remedy(WayOut.GIVE_DELIVERY))
+            problems.append(command.row.problem("unreadable", message, "Delivery", WayOut.GIVE_DELIVERY))
         elif bool(ruling.price) == (ruling.answer is Answer.PRICE):
             latest[command.question] = command
         else:
             message = "the answer price, and no other, takes a Price such as 6 Ether; change one of the two"
-            problems.append(command.problem("unreadable", message, "Price"))
+            problems.append(command.row.problem("unreadable", message, "Price"))
     return list(latest.values())
 
 
@@ -187,9 +183,9 @@ def _changed_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand]) -> dict
         if old == command.ruling:
             continue
         changed[command.question] = command.ruling
-        if old and command.source.file and old.answer != command.ruling.answer:
+        if old and command.row.file and old.answer != command.ruling.answer:
             message = f"this replaces your earlier answer to {command.question}, {old.answer}"
-            uow.warnings.append(command.problem("replaced", message, "Answer"))
+            uow.warnings.append(command.row.problem("replaced", message, "Answer"))
     return changed
 
 
@@ -206,23 +202,23 @@ def _check_rulings(uow: UnitOfWork, commands: Iterable[RulingCommand], questions
         problems += _check_price(uow.world, command, question)
         if delivery is not None and delivery < uow.world.turn:
             message = f"{show_turn(delivery)} has passed; give {show_turn(uow.world.turn)} or later"
-            problems.append(command.problem("unreadable", message, "Delivery"))
+            problems.append(command.row.problem("unreadable", message, "Delivery"))
         if question:
             if answer not in question.answers:
                 message = f"{answer} does not answer a {question.topic}; choose {join_with_and(question.answers, 'or')}"
-                problems.append(command.problem("unreadable", message, "Answer"))
+                problems.append(command.row.problem("unreadable", message, "Answer"))
             elif count and count > (most := question.castings or 1):
                 message = f"that counter meets {plural(most, 'casting')}, not {count}; leave it out to mean all"
-                problems.append(command.problem("unreadable", message, "How many"))
+                problems.append(command.row.problem("unreadable", message, "How many"))
         elif not _QUESTION_ID.fullmatch(command.question):
             message = f"'{command.question}' is not the id of a question"
-            problems.append(command.problem("unknown-question", message, "Question").with_remedy(WayOut.SEE_DRY_RUN))
+            problems.append(command.row.problem("unknown-question", message, "Question", WayOut.SEE_DRY_RUN))
         else:
             message = (
                 f"question {command.question} does not arise, so this ruling is kept in case it does: either its "
                 "order has not been submitted, or another ruling settled it, as when a stored counter has fired already"
             )
-            uow.warnings.append(command.problem("unknown-question", message, "Question"))
+            uow.warnings.append(command.row.problem("unknown-question", message, "Question"))
     return problems
 
 
@@ -239,7 +235,7 @@ def _check_price(world: World, command: RulingCommand, question: Question | None
     for name in command.ruling.price:
         if name_key(name) not in resources:
             message = unknown("resource", name, (resource.name for resource in resources.values()))
-            yield command.problem("unreadable", message, "Price")
+            yield command.row.problem("unreadable", message, "Price")
 
 
 def _lapsed_rulings(
@@ -284,7 +280,7 @@ def _read_events(
             commands.append(EventCommand.from_row(replace(row, cells=cells)))
         elif "Id" not in row.cells:
             message = "only an event that has an Id can be taken back; clear this, or delete the row"
-            problems.append(row.locate(Problem("unknown-event", message, "Take back")))
+            problems.append(row.problem("unknown-event", message, "Take back"))
     return commands, taken_back
 
 

@@ -85,7 +85,7 @@ class _Fronts:
         battles = (*self._world.battles, *self._last_months)
         if name_key(name) != PRIVATE and not battle_named(battles, name):
             message = unknown("battle", name, (battle.name for battle in battles))
-            yield row.locate(Problem("unknown-battle", message, "Battle"))
+            yield row.problem("unknown-battle", message, "Battle")
 
     def placed(self, key: str, row: Row) -> Row:
         """The row with its Battle and, if that was last month's, its Month."""
@@ -156,7 +156,7 @@ def with_full_names(uow: UnitOfWork, command: EventCommand) -> EventCommand:
     if power and event and event.names_mages != "never" and command.subject:
         subject = with_full_mage_name(power, command.subject, only_mages=event.names_mages == "always")
         if subject != command.subject:
-            uow.warnings.append(row.locate(Problem("short-name", taken_as(command.subject, subject), "Subject")))
+            uow.warnings.append(row.problem("short-name", taken_as(command.subject, subject), "Subject"))
             completed["Subject"] = subject
     return EventCommand.from_row(replace(row, cells=row.cells | completed)) if completed else command
 
@@ -188,7 +188,7 @@ def apply_events(uow: UnitOfWork, commands: Mapping[str, EventCommand]) -> list[
         is_early_loss = event.is_loss and command.when is None and not uow.world.settled
         if is_early_loss and len(uow.world.submission(power).rows(power)) > len(power.log.results):
             message = f"this comes before the month's orders of {power.name}; a loss in their course is 'after orders'"
-            uow.warnings.append(command.to_row().locate(Problem("before-orders", message, "When")))
+            uow.warnings.append(command.to_row().problem("before-orders", message, "When"))
 
     before = uow.world.copy()
     rows = with_battles(uow, {key: command.to_row() for key, command in commands.items()}, waiting=False)

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from loe.campaign.folder import drafting, writing
 from loe.campaign.services.intake import parse_argument
-from loe.campaign.settings import FILE as SETTINGS
 from loe.campaign.settings import (
+    SETTINGS,
     CampaignSettings,
     check_rules,
     edited_text,

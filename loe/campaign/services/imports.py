@@ -90,7 +90,7 @@ def import_powers(
     for header in (each.header for each in read.values()):
         if not is_update and uow.world.find(header.name):
             message = f"{header.name} has joined already; if this file is its orders, hand it in as orders"
-            problems.append(header.row.locate(Problem("duplicate-name", message, "Name", remedy=WayOut.UPDATE_POWER)))
+            problems.append(header.row.problem("duplicate-name", message, "Name", remedy=WayOut.UPDATE_POWER))
     refuse_if(problems)
     if not read and not is_update:
         raise Refused(Problem("no-files", "there was no workbook to import; name at least one"))
@@ -104,7 +104,7 @@ def _faults(uow: UnitOfWork, each: _PowerFile, earlier: _PowerFile | None) -> li
     found = [*header.problems, *check_turn(uow, header.row, header.turn), *each.roster.problems]
     if earlier:
         message = f"{earlier.file.name} is also for {header.name}; give one file for each power"
-        found.append(header.row.locate(Problem("duplicate-name", message, "Name")))
+        found.append(header.row.problem("duplicate-name", message, "Name"))
     if found and each.before and each.is_whole:
         message = f"{each.before.name} has not played yet, so an update replaces it, and must give all of it"
         found.append(Problem("replaces-power", message, file=each.file.name))
@@ -284,7 +284,7 @@ def _lost_items(world: World, sheet: CatalogueSheet, file: str) -> Iterator[Prob
             yield Problem("item-held", message, file=file)
         elif name in to_be_held and not item.can_be_held:
             message = f"{held}, so it cannot train or add a mage; give that effect to an item of another name"
-            yield sheet.rows[name_key(name)].locate(Problem("item-held", message, "Effect"))
+            yield sheet.rows[name_key(name)].problem("item-held", message, "Effect")
 
 
 def _strange_resources(world: World, sheet: CatalogueSheet) -> Iterator[Problem]:

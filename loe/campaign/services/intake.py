@@ -123,7 +123,7 @@ def _named_owner(uow: UnitOfWork, header: Header, named: str, kind: str) -> Powe
     owner = uow.power(named)
     if header.name and uow.situation.full_name(header.name) != owner.name:
         message = f"this {kind} does not belong to {owner.name}; send the {kind} of {owner.name}"
-        raise Refused(header.row.locate(Problem("wrong-power", message, "Name")))
+        raise Refused(header.row.problem("wrong-power", message, "Name"))
     return owner
 
 
@@ -140,7 +140,7 @@ def _stated_owner(uow: UnitOfWork, file: Spreadsheet, header: Header, kind: str)
     try:
         return uow.world.power(uow.situation.full_name(header.name) or header.name)
     except Unreadable as error:
-        raise Refused(header.row.locate(Problem("unknown-power", str(error), "Name"))) from None
+        raise Refused(header.row.problem("unknown-power", str(error), "Name")) from None
 
 
 def ran_last_month(uow: UnitOfWork, file: Spreadsheet, owner: Power) -> bool:
@@ -155,17 +155,17 @@ def check_turn(uow: UnitOfWork, row: Row, turn: int | None, kind: str = "workboo
     now = show_turn(uow.world.turn)
     fate = "has been run" if uow.journal.run_of(turn) else "is not open"
     message = f"this {kind} is for {show_turn(turn)}, which {fate}; the open turn is {now}, so use the {kind} for {now}"
-    return [row.locate(Problem("wrong-turn", message, "Turn"))]
+    return [row.problem("wrong-turn", message, "Turn")]
 
 
 def check_stamp(uow: UnitOfWork, row: Row, stamp: Stamp | None, *, again: bool = False) -> list[Problem]:
     """Find fault with a workbook of another campaign or, unless it is sent `again`, of a run that was undone."""
     if stamp and stamp.campaign != uow.journal.identity:
         message = "this workbook is from another campaign; use the one that this campaign wrote"
-        return [row.locate(Problem("wrong-turn", message, "Ledger"))]
+        return [row.problem("wrong-turn", message, "Ledger")]
     if stamp and not again and (uow.journal.is_undone(stamp.entry) or not is_known(uow, stamp)):
         message = "this workbook is from a run that was undone; copy its rows into the current workbook"
-        return [row.locate(Problem("superseded", message, "Ledger", remedy=WayOut.TAKE_AS_IT_IS))]
+        return [row.problem("superseded", message, "Ledger", remedy=WayOut.TAKE_AS_IT_IS)]
     return []
 
 

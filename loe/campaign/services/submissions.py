@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.services.house_rules import rules_changed_since_last_month
@@ -154,21 +154,25 @@ def _store(uow: UnitOfWork, files: Sequence[Spreadsheet], submissions: Mapping[i
 _UNCHANGED = "The list of orders is as it was."
 
 
-class Receipt(Struct, frozen=True):
+class Receipt:
     """A stored submission and its check. It holds nothing of any other power, so it can go back to the player."""
 
-    power: str
-    turn: int
-    file: str
-    digest: str
-    prospect: MonthPreview
-    warnings: tuple[Problem, ...] = ()
-    sentences: Mapping[str, str] = field(default_factory=dict)
-    """Each order in full, by the id of its result."""
-    notes: tuple[str, ...] = ()
-    """What it did to the list: the orders that it added, changed and dropped."""
-    public: Document | None = None
-    """For a post: the receipt that is safe to paste into its thread."""
+    def __init__(
+        self, uow: UnitOfWork, taken: StoredFile, prospect: MonthPreview, sentences: Mapping[str, str]
+    ) -> None:
+        self.power = taken.power.name
+        self.turn = uow.world.turn
+        self.file = taken.sent.name
+        self.digest = taken.sent.digest
+        self.prospect = prospect
+        self.warnings = (*rules_changed_since_last_month(uow), *taken.warnings)
+        self.sentences = sentences
+        """Each order in full, by the id of its result."""
+        current = OrderList(taken.power, uow.situation, uow.world.submission(taken.power))
+        self.notes = change_notes(current) if taken.has_changed_list else (_UNCHANGED,)
+        """What it did to the list: the orders that it added, changed and dropped."""
+        self.public = thread_receipt(uow, taken.power, taken.sent, sentences)
+        """For a post: the receipt that is safe to paste into its thread."""
 
 
 def power_view(uow: UnitOfWork, power: Power) -> PowerView:
@@ -205,24 +209,7 @@ def receipts(uow: UnitOfWork, taken: Sequence[StoredFile], workers: Workers) -> 
     """The private receipt for each file that has been stored."""
     previews = [check_orders(uow, each.power) for each in taken]
     written = workers.map(OrdersToWrite.written, [OrdersToWrite.of(each, uow.situation) for each in previews])
-    return [_receipt(uow, *each) for each in zip(taken, previews, written, strict=True)]
-
-
-def _receipt(uow: UnitOfWork, taken: StoredFile, preview: MonthPreview, sentences: Mapping[str, str]) -> Receipt:
-    power = taken.power
-    sent = taken.sent
-    submission = uow.world.submission(power)
-    return Receipt(
-        power=power.name,
-        turn=uow.world.turn,
-        file=sent.name,
-        digest=sent.digest,
-        prospect=preview,
-        warnings=(*rules_changed_since_last_month(uow), *taken.warnings),
-        sentences=sentences,
-        notes=change_notes(OrderList(power, uow.situation, submission)) if taken.has_changed_list else (_UNCHANGED,),
-        public=thread_receipt(uow, power, sent, sentences),
-    )
+    return [Receipt(uow, *each) for each in zip(taken, previews, written, strict=True)]
 
 
 def thread_receipt(
@@ -236,8 +223,9 @@ def thread_receipt(
     return public_receipt(power, submission, uow.situation, sent, sentences or {})
 
 
-def private_receipt(receipt: Receipt, others: Iterable[Receipt]) -> Document:
+def private_receipt(receipt: Receipt, others: Iterable[Receipt], *, for_page: bool = False) -> Document:
     """The receipt to send to the player, with the warnings of all of that power's files."""
     title = f"Receipt for {receipt.power}, {show_turn(receipt.turn)}: {receipt.file} (SHA-256 {receipt.digest[:12]})"
     warnings = [warning for each in others if each.power == receipt.power for warning in each.warnings]
-    return check_document(title, receipt.prospect, receipt.sentences, receipt.notes, warnings)
+    worded = map(Problem.for_page, warnings) if for_page else warnings
+    return check_document(title, receipt.prospect, receipt.sentences, receipt.notes, worded)

@@ -86,7 +86,7 @@ def unread_lines(world: World) -> Iterator[Problem]:
     for power in world.playing:
         for order in world.submission(power).unread:
             message = f"order {order.number} of {power.name} was not understood: {summarise(order.row.cells)}"
-            yield order.row.locate(Problem("unread-lines", message, remedy=WayOut.ALLOW_UNREAD))
+            yield order.row.problem("unread-lines", message, remedy=WayOut.ALLOW_UNREAD)
 
 
 def hand_in(
@@ -129,7 +129,7 @@ def _phases_spelt_two_ways(world: World) -> Iterator[Problem]:
         for row in rows.values():
             other = labels.add(row.cells["Phase"])
             if other and name_key(other) not in rows:
-                yield row.locate(Problem("similar-phase", similar_phases(row.cells["Phase"], other), "Phase"))
+                yield row.problem("similar-phase", similar_phases(row.cells["Phase"], other), "Phase")
 
 
 def pass_power(uow: UnitOfWork, power: Power, reason: str, *, set_aside: bool) -> str:

@@ -12,14 +12,7 @@ from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import known_places, same_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release
-from loe.engine.model.selection import (
-    Which,
-    parse_part_of_circle,
-    parse_which,
-    select_batches,
-    select_beings,
-    select_mages,
-)
+from loe.engine.model.selection import Which, parse_members, parse_which, select_batches, select_beings, select_mages
 from loe.engine.model.world import World
 from loe.rules.house import HouseRules
 from loe.rules.numbers import Mark
@@ -136,7 +129,7 @@ class EventContext:
         if self.power.members(self.subject):
             return True
         is_something_else = name_key(self.subject) in self.power.units or self.names_beings
-        return not is_something_else and bool(self.power.members(self.read("Subject", parse_part_of_circle)[0]))
+        return not is_something_else and bool(self.power.members(self.read("Subject", parse_members)[0]))
 
     @property
     def names_beings(self) -> bool:
@@ -209,7 +202,7 @@ class Event:
 def with_full_mage_name(power: Power, subject: str, *, only_mages: bool) -> str:
     """Complete a short name in the Subject, as in `2 Embers`, if it can mean only one mage or circle."""
     try:
-        typed = parse_part_of_circle(subject)[0]
+        typed = parse_members(subject)[0]
     except Unreadable:
         return subject
     if power.members(subject) or power.members(typed):

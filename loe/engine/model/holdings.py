@@ -104,9 +104,41 @@ class Unit(Struct, frozen=True, omit_defaults=True):
         parts = [batch.share for batch in self.batches.values() if batch.share.denominator != 1]
         return sum(parts, Fraction(len(self.batches) - len(parts)))
 
+    @property
+    def is_all_at_home(self) -> bool:
+        """Whether none of the unit's batches has left its home."""
+        return not any(batch.place or batch.journey for batch in self.batches.values())
+
     def place_of(self, batch: Batch) -> str:
         """Where the batch is. Empty if it is on the road, or nobody has given it a place."""
         return "" if batch.journey else batch.place or self.place
+
+    def garrisons(self) -> dict[str, dict[int, Fraction]]:
+        """By place, the share of each batch that is not on the road. The place is empty if nobody has given one."""
+        spellings: dict[str, str] = {}
+        found: dict[str, dict[int, Fraction]] = {}
+        for number, batch in self.batches.items():
+            if not batch.journey:
+                place = self.place_of(batch)
+                found.setdefault(spellings.setdefault(name_key(place), place), {})[number] = batch.share
+        return found
+
+    def on_the_road(self) -> dict[Journey, dict[int, Fraction]]:
+        """The share of each batch that is travelling, by its journey."""
+        found: dict[Journey, dict[int, Fraction]] = {}
+        for number, batch in self.batches.items():
+            if batch.journey:
+                found.setdefault(batch.journey, {})[number] = batch.share
+        return found
+
+    def positions(self) -> list[tuple[str | Journey, dict[int, Fraction]]]:
+        """Its garrisons, and then its parties on the road."""
+        return [*self.garrisons().items(), *self.on_the_road().items()]
+
+    def batches_at(self, place: str) -> dict[int, Fraction]:
+        """The share of each of the unit's batches at that place."""
+        key = name_key(place)
+        return {number: batch.share for number, batch in self.batches.items() if name_key(self.place_of(batch)) == key}
 
     def placed(self, batch: Batch, where: str | Journey) -> Batch:
         """The batch at that place, or on that journey."""

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from loe.engine.model.batches import least_enchanted, show_batches
+from loe.engine.model.batches import show_batches
 from loe.engine.model.holdings import Casting, Journey, Mage, Unit
 from loe.engine.model.power import Power
 from loe.rules.calendar import show_turn
@@ -15,31 +15,6 @@ from loe.rules.text import join_with_and, name_key, nearest
 
 _NEARLY = 0.75
 """How alike two names of places must be for one to be suggested for the other."""
-
-
-def garrisons(unit: Unit) -> dict[str, dict[int, Fraction]]:
-    """By place, the share of each batch that is not on the road. The place is empty if nobody has given one."""
-    spellings: dict[str, str] = {}
-    found: dict[str, dict[int, Fraction]] = {}
-    for number, batch in unit.batches.items():
-        if not batch.journey:
-            place = unit.place_of(batch)
-            found.setdefault(spellings.setdefault(name_key(place), place), {})[number] = batch.share
-    return found
-
-
-def on_the_road(unit: Unit) -> dict[Journey, dict[int, Fraction]]:
-    """The share of each batch that is travelling, by its journey."""
-    found: dict[Journey, dict[int, Fraction]] = {}
-    for number, batch in unit.batches.items():
-        if batch.journey:
-            found.setdefault(batch.journey, {})[number] = batch.share
-    return found
-
-
-def batches_at(unit: Unit, place: str) -> dict[int, Fraction]:
-    """The share of each of the unit's batches at that place."""
-    return {number: batch.share for number, batch in unit.batches.items() if same_place(unit.place_of(batch), place)}
 
 
 def same_place(one: str, other: str) -> bool:
@@ -75,50 +50,33 @@ def at_place(place: str) -> str:
     return f" at {place}" if place else ""
 
 
-def show_position(place: str, journey: Journey | None = None) -> str:
+def show_position(where: str | Journey) -> str:
     """Words for where something is, as in `at Ford`."""
-    if journey:
-        return f"on the road to {journey.to} until {show_turn(journey.due)}"
-    return f"at {place}" if place else "at no named place"
+    if isinstance(where, Journey):
+        return f"on the road to {where.to} until {show_turn(where.due)}"
+    return f"at {where}" if where else "at no named place"
 
 
 def where_batches_are(unit: Unit) -> str:
     """Words for where a unit's batches are, as in `2 at Home and 5 at Ford`."""
-    groups = [(shares, show_position(place)) for place, shares in garrisons(unit).items()]
-    groups += [(shares, show_position("", journey)) for journey, shares in on_the_road(unit).items()]
-    return join_with_and(f"{format_number(sum(shares.values()))} {position}" for shares, position in groups) or "none"
+    parties = (f"{format_number(sum(shares.values()))} {show_position(where)}" for where, shares in unit.positions())
+    return join_with_and(parties) or "none"
 
 
 def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
     """Words for where some mages are, or some summonings by their shares of a batch."""
     counts = defaultdict[str, Fraction](Fraction)
     for each in travellers:
-        counts[show_position(each.place, each.journey)] += each.share if isinstance(each, Casting) else 1
+        counts[show_position(each.journey or each.place)] += each.share if isinstance(each, Casting) else 1
     return join_with_and(f"{format_number(count)} {position}" for position, count in counts.items()) or "none"
-
-
-def is_all_at_home(unit: Unit) -> bool:
-    """Whether none of the unit's batches has left its home."""
-    return not any(batch.place or batch.journey for batch in unit.batches.values())
 
 
 def deployment(unit: Unit) -> dict[str, Fraction]:
     """How many batches are in each position, for telling whether two accounts of a unit agree."""
     counts = defaultdict[str, Fraction](Fraction)
-    for batch in unit.batches.values():
-        counts[name_key(show_position(unit.place_of(batch), batch.journey))] += batch.share
+    for where, shares in unit.positions():
+        counts[name_key(show_position(where))] += sum(shares.values())
     return counts
-
-
-def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count: Fraction) -> dict[int, Fraction]:
-    """Picks up to `count` of those batches, splitting none: the largest, then the least enchanted, then the newest."""
-    in_turn = [number for number in least_enchanted(power, unit, newest_first=True) if number in among]
-    chosen = {}
-    for number in sorted(in_turn, key=among.__getitem__, reverse=True):
-        if among[number] <= count:
-            chosen[number] = among[number]
-            count -= among[number]
-    return chosen
 
 
 def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Journey) -> None:
@@ -141,7 +99,7 @@ def arrive(power: Power, turn: int) -> Iterator[str]:
     """Ends the journeys that are due, with a sentence for each place reached."""
     arrivals: dict[str, list[str]] = {}
     for key in list(power.units):
-        for journey, shares in on_the_road(power.units[key]).items():
+        for journey, shares in power.units[key].on_the_road().items():
             if journey.due <= turn:
                 send_batches(power, power.units[key], shares, journey.to)
                 arrivals.setdefault(journey.to, []).append(f"{power.units[key].name} {show_batches(shares)}")

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage, Resource, Unit
-from loe.engine.model.places import deployment, is_all_at_home, send_batches
+from loe.engine.model.places import deployment, send_batches
 from loe.engine.model.power import Change, Power
 from loe.modules.attached import Attachment, show_pairs
 from loe.rules.calendar import year_of
@@ -71,7 +71,7 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
         old = power.units.get(key)
         present = columns.get("Units", ())
         fields, text = _compare(old.design if old else None, unit.design, DESIGN_FIELDS, present)
-        is_in_one_place = not old or (is_all_at_home(old) and is_all_at_home(unit))
+        is_in_one_place = not old or (old.is_all_at_home and unit.is_all_at_home)
         placing = {"place": "Place"} if is_in_one_place else {}
         moved, place = _compare(old or replace(unit, place=""), unit, placing, present)
         if text := "; ".join(filter(None, (text, place))):
@@ -81,7 +81,7 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
 
 def is_redeployed(unit: Unit, stated: Unit) -> bool:
     """Whether the file has its batches in other places, in a way that only a move can bring about."""
-    return not (is_all_at_home(unit) and is_all_at_home(stated)) and deployment(unit) != deployment(stated)
+    return not (unit.is_all_at_home and stated.is_all_at_home) and deployment(unit) != deployment(stated)
 
 
 def _mage_changes(power: Power, stated: Power, columns: Collection[str]) -> Iterator[Change]:
@@ -150,7 +150,7 @@ def apply_change(power: Power, turn: int, change: Change) -> None:
         unit = power.units.get(name_key(new.name))
         unit = replace(merged(unit, new), design=merged(unit.design if unit else None, new.design))
         power.put(unit)
-        if "place" in change.fields and is_all_at_home(unit):
+        if "place" in change.fields and unit.is_all_at_home:
             send_batches(power, unit, unit.batches, unit.place)
 
 

@@ -1,25 +1,29 @@
 """Which batches, beings or mages an event means: a count, numbers or all, at a place if it says so."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.batches import check_fineness, count_batches, parse_batches, show_batches, spare_batches
+from loe.engine.model.batches import (
+    check_fineness,
+    count_batches,
+    least_enchanted,
+    parse_batches,
+    show_batches,
+    spare_batches,
+)
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import (
     at_place,
-    batches_at,
-    garrisons,
     same_place,
     show_position,
     similar_place,
     where_batches_are,
     where_they_are,
-    whole_batches,
 )
 from loe.engine.model.power import Power
 from loe.rules.numbers import Mark, format_number, parse_number, parse_positive
@@ -61,7 +65,7 @@ def parse_which(text: str, mark: Mark = "", *, bare: Literal["count", "number"] 
     return Which(numbers=parse_batches(words), place=place)
 
 
-def parse_part_of_circle(text: str) -> tuple[str, Which]:
+def parse_members(text: str) -> tuple[str, Which]:
     """Reads `30 Acolytes`, `all Acolytes` or `Acolytes 3-7, 9`, and `at Ford`, as the circle's name and which."""
     words, place = _split_place(text)
     which = Which(place=place)
@@ -101,24 +105,24 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
     held = {number: batch.share for number, batch in unit.batches.items()}
     if not held:
         raise Unreadable(f"{unit.name} has no batches")
-    there = batches_at(unit, which.place) if which.place else held
+    there = unit.batches_at(which.place) if which.place else held
     if not there:
         whereabouts = f"it has {where_batches_are(unit)}"
-        way_out = _way_out(which.place, garrisons(unit))
+        way_out = _way_out(which.place, unit.garrisons())
         raise Unreadable(f"{unit.name} is not at {which.place}: {whereabouts}; {way_out}")
     for number in which.numbers:
         if number not in held:
             raise Unreadable(f"{unit.name} has no batch {number}; it has {show_batches(held)}")
         if number not in there:
             batch = unit.batches[number]
-            position = show_position(unit.place_of(batch), batch.journey)
+            position = show_position(batch.journey or unit.place_of(batch))
             raise Unreadable(f"batch {number} of {unit.name} is {position}; {which.place} has {show_batches(there)}")
     if which.numbers:
         return {number: min(share, held[number]) for number, share in which.numbers.items()}
     if which.count is None:
         return there
 
-    arrived = batches_at(unit, bound_for) if bound_for else {}
+    arrived = unit.batches_at(bound_for) if bound_for else {}
     among = {number: share for number, share in there.items() if number not in arrived}
     if which.count > sum(among.values()):
         has = f"{unit.name} has {count_batches(sum(among.values()))}{at_place(which.place)}"
@@ -129,6 +133,17 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
         if sum(whole.values()) == which.count:
             return whole
     return _spare(power, unit, among, which.count)
+
+
+def whole_batches(power: Power, unit: Unit, among: Mapping[int, Fraction], count: Fraction) -> dict[int, Fraction]:
+    """Picks up to `count` of those batches, splitting none: the largest, then the least enchanted, then the newest."""
+    in_turn = [number for number in least_enchanted(power, unit, newest_first=True) if number in among]
+    chosen = {}
+    for number in sorted(in_turn, key=among.__getitem__, reverse=True):
+        if among[number] <= count:
+            chosen[number] = among[number]
+            count -= among[number]
+    return chosen
 
 
 def _spare(power: Power, unit: Unit, among: Iterable[int], count: Fraction) -> dict[int, Fraction]:
@@ -172,7 +187,7 @@ def select_beings(name: str, beings: Sequence[Casting], which: Which) -> dict[in
 
 def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Which | None = None) -> list[Mage]:
     """The mages meant by a name, a circle or a part of one, with one of the statuses. A count takes the last."""
-    name, which = (text, Which()) if power.members(text) else parse_part_of_circle(text)
+    name, which = (text, Which()) if power.members(text) else parse_members(text)
     if narrowed and narrowed != Which():
         if which != Which() or (narrowed.count or 1).denominator != 1:
             raise Unreadable(f"say once, and in whole members, which of {name} are meant")

@@ -19,7 +19,6 @@ from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
 from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.text import name_key
-from loe.rules.units import upkeep_per_batch
 
 
 def check_room_for_batches(context: OrderContext, unit: Unit, count: Fraction) -> None:
@@ -80,7 +79,7 @@ def deliver_build(power: Power, situation: Situation, build: Build) -> None:
     if not situation.rules.upkeep_on_arrival or situation.rules.unit_upkeep != "yearly":
         return
     months = year_end(situation.turn) - situation.turn + 1
-    yearly = upkeep_per_batch(unit.design)
+    yearly = unit.design.upkeep_per_batch
     charged = {name: figure for name, figure in yearly.items() if power.is_charged_in(name)}
     share = build.batches * Fraction(months, MONTHS_PER_YEAR)
     rates = ", ".join(f"{format_number(figure)} {name}" for name, figure in charged.items())

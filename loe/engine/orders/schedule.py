@@ -103,7 +103,7 @@ def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, w
         return
     away = (mage for mage in mages if mage.journey or (mage.place and not same_place(mage.place, place)))
     if mage := next(away, None):
-        position = show_position(mage.place, mage.journey)
+        position = show_position(mage.journey or mage.place)
         context.warn(_APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage")
 
 

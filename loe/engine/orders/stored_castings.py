@@ -55,8 +55,8 @@ def check_reach(context: OrderContext, mage: Mage, castings: Sequence[Casting]) 
     for casting in castings:
         if (holder := _living_vessel(context, casting)) and not _are_together(holder, mage):
             message = (
-                f"{casting.name} is within {holder.name}, who is {show_position(holder.place, holder.journey)}, and "
-                f"{mage.name} is {show_position(mage.place, mage.journey)}; move one of them first"
+                f"{casting.name} is within {holder.name}, who is {show_position(holder.journey or holder.place)}, and "
+                f"{mage.name} is {show_position(mage.journey or mage.place)}; move one of them first"
             )
             return [Problem("out-of-reach", message, "Name")]
     return []

@@ -17,7 +17,6 @@ from loe.rules.amounts import ETHER, ZERO, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import format_number, round_up
 from loe.rules.quote import Account, Posting, PriceInputs
-from loe.rules.units import upkeep_per_batch
 
 
 def open_month(power: Power, situation: Situation) -> None:
@@ -82,7 +81,7 @@ def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
     gifts = {gift} if gift else set(power.unasked)
     set_aside = [parcel.unit for parcel in power.log.parcels if parcel.unit]
     for unit in (*power.units.values(), *set_aside):
-        per_batch = upkeep_per_batch(unit.design)
+        per_batch = unit.design.upkeep_per_batch
         given = Fraction(sum(batch.share for batch in unit.batches.values() if batch.origin in gifts))
         batches = given if gift else unit.owned - given
         owed = {name: round_up(figure * batches) for name, figure in per_batch.items()}

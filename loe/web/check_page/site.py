@@ -164,7 +164,7 @@ class BrowserApi:
         return bool(self._history) and self._now.is_changed and self._now is not self._saved
 
     def _keep(self, workbook: OwnWorkbook, submission: Submission) -> None:
-        check = workbook.opened.check_list(submission, check_plan, submission.warnings)
+        check = Check(workbook.opened, submission, check_plan, submission.warnings)
         listed = ShownList(workbook.opened.listed(submission), check.prospect)
         self._history.append(CheckedList(workbook, check, listed))
 

@@ -1,6 +1,6 @@
 """The moderator's month: who is ready, the players' orders, the rulings, the preview, the run and its undoing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loe.campaign import Campaign, Upload, queries
 from loe.campaign.api import Outcome
 from loe.campaign.publication import moderator_data
-from loe.campaign.services.submissions import Receipt, private_receipt, shown_list
+from loe.campaign.services.submissions import private_receipt, shown_list
 from loe.campaign.services.undo import preview_undo
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.questions import Question
@@ -20,7 +20,6 @@ from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
 from loe.engine.phases.month import Month
 from loe.formats.file_types import PASTED
-from loe.reports.document import Document
 from loe.reports.dry_run import releases_table, warnings_table
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
@@ -53,12 +52,7 @@ def pass_power(campaign: Campaign, form: PostedForm) -> Done:
     return Done(campaign.pass_power(form.text("power"), form.text("reason"), set_aside=form.has("set_aside")).value)
 
 
-def _for_the_player(receipt: Receipt, receipts: Iterable[Receipt]) -> Document:
-    worded = (replace(each, warnings=tuple(map(Problem.for_page, each.warnings))) for each in receipts)
-    return private_receipt(receipt, worded)
-
-
-router.show("/orders", "moderator/orders.html", queries.world, private_receipt=_for_the_player)
+router.show("/orders", "moderator/orders.html", queries.world, private_receipt=partial(private_receipt, for_page=True))
 
 
 @router.post("/orders")

@@ -16,19 +16,11 @@ from loe.reports.statement import BalanceChange
 from loe.rules.amounts import ETHER, ZERO, Amounts, show_amounts, split_terms, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, format_number, parse_decimal, parse_non_negative, round_up
-from loe.rules.problems import Problem, Unreadable
+from loe.rules.problems import Unreadable
 from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key
-from loe.workbooks.audit.findings import (
-    Comparison,
-    Difference,
-    PairedLine,
-    PowerHistory,
-    amount_of,
-    cite,
-    own_resource,
-)
+from loe.workbooks.audit.findings import Comparison, Difference, PairedLine, PowerHistory, amount_of, own_resource
 from loe.workbooks.audit.statement import StatementSheet
 from loe.workbooks.layout import CLAIMS
 from loe.workbooks.read.own_budget import BALANCE, Claim, OwnBudget, OwnFigure
@@ -115,7 +107,7 @@ def compare_costs(
         if not match or claimed != match.cost:
             number = entries.get(match.id, 0) if match and entries else 0
             truth = _truth(match, turn, number, run=run)
-            problem = row.locate(Problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", CLAIMED_COST))
+            problem = row.problem("cost-differs", f"{show_amounts(claimed)} claimed, but {truth}", CLAIMED_COST)
             cost = match.cost if match else {}
             found.differences.append(Difference(turn, (number,) if number else (), claimed, cost, problem))
 
@@ -271,7 +263,7 @@ def compare_claims(found: Comparison, history: PowerHistory, claims: Iterable[Cl
         try:
             name = own_resource(history.power, claim.resource)
         except Unreadable as error:
-            found.faults.append(claim.row.locate(Problem("unreadable", str(error), "Resource")))
+            found.faults.append(claim.row.problem("unreadable", str(error), "Resource"))
             continue
         if history.results(claim.turn) is None:
             unplayed[claim.row.sheet].append(claim)
@@ -315,7 +307,7 @@ def _differences(history: PowerHistory, name: str, periods: list[_Period]) -> It
         claim = period.claim
         if claim.opening and period.opening.excess not in (0, period.carried):
             message = f"{name} at the start of {show_turn(claim.turn)} {_beside(period.opening, history)}."
-            problem = claim.opening.row.locate(Problem("claim-differs", message, BALANCE))
+            problem = claim.opening.row.problem("claim-differs", message, BALANCE)
             yield Difference(claim.turn, (), {name: claim.opening.amount}, {name: period.opening.ledger}, problem)
         if is_made_up or not period.gap or not (period.closing.excess or claim.lines):
             is_made_up = False
@@ -358,20 +350,19 @@ def _difference(
     if guesses:
         message += f" A guess at the cause: {_some([guess.text for guess in guesses], 'or')}."
     elif suspects:
-        message += f" No usual slip fits; see {_some([cite(move) for move in suspects])}."
+        message += f" No usual slip fits; see {_some([move.citation for move in suspects])}."
     elif claim.lines and not wrong:
         message += " Its lines agree, so look at how they are added up."
     if refused:
         message += f" Nothing was paid for {_some(refused)}."
     cited = [move for guess in guesses for move in guess.moves] if guesses else suspects
+    row = first.figure.row if first.figure.row.number else claim.row
     return Difference(
         turn=min(claim.turn, cited[0].entry.turn) if len(guesses) == 1 and cited else claim.turn,
         entries=tuple(dict.fromkeys(move.number for move in cited)),
         stated={name: period.closing.stated},
         ledger={name: period.closing.ledger},
-        problem=(first.figure.row if first.figure.row.number else claim.row).locate(
-            Problem("claim-differs", message, BALANCE)
-        ),
+        problem=row.problem("claim-differs", message, BALANCE),
         lines=(period.opening, *(line for line in lines if line.stated or line.moves), period.closing),
         guesses=tuple(guess.text for guess in guesses),
     )
@@ -387,7 +378,7 @@ def _shifted(period: _Period, following: _Period, suspects: list[BalanceChange])
         made_up = f", as {show_turn(following.claim.turn)} is out by as much the other way"
         for moves, amount, when in ((suspects, -period.gap, "late"), (following.moves, period.gap, "early")):
             yield from (
-                _Guess(f"counting {cite(m)} a month {when}{made_up}", (m,)) for m in moves if m.amount == amount
+                _Guess(f"counting {m.citation} a month {when}{made_up}", (m,)) for m in moves if m.amount == amount
             )
 
 
@@ -396,7 +387,7 @@ def _begun_early(period: _Period, moves: list[BalanceChange]) -> Iterator[_Guess
     known = {move.entry.memo for move in period.moves}
     for move in moves:
         if (move.entry.turn, move.amount) == (period.claim.turn + 1, period.gap) and move.entry.memo not in known:
-            yield _Guess(f"starting {cite(move)} a month early", (move,))
+            yield _Guess(f"starting {move.citation} a month early", (move,))
 
 
 def _misjudged(
@@ -407,28 +398,28 @@ def _misjudged(
         claimed = claimed_cost(Cells(result.row), history.power)
         if claimed is not None and result.cost.get(name, ZERO) - claimed.get(name, ZERO) == gap:
             paid = tuple(move for move in moves if move.entry.order == result.id)[:1]
-            order = cite(paid[0]) if paid else f"{_order(turn, result)}, which cost no {name}"
+            order = paid[0].citation if paid else f"{_order(turn, result)}, which cost no {name}"
             yield _Guess(f"counting the claimed {show_amounts(claimed)} for {order}", paid)
 
 
 def _miscounted(name: str, gap: Decimal, moves: list[BalanceChange]) -> list[_Guess]:
     """Guess at each rule whose misreading fits the gap, and at the simplest slip on one entry that does."""
     mispriced = [
-        _Guess(f"{words} {cite(move)}", (move,))
+        _Guess(f"{words} {move.citation}", (move,))
         for move in moves
         for words, price in _mispricings(move, name).items()
         if price and -move.amount - price == gap
     ]
     parts = ((move, posting) for move in moves for posting in move.postings(name))
     return mispriced + (
-        [_Guess(f"leaving out {cite(move)}", (move,)) for move in moves if move.amount == -gap]
-        or [_Guess(f"counting twice {cite(move)}", (move,)) for move in moves if move.amount == gap]
+        [_Guess(f"leaving out {move.citation}", (move,)) for move in moves if move.amount == -gap]
+        or [_Guess(f"counting twice {move.citation}", (move,)) for move in moves if move.amount == gap]
         or [
-            _Guess(f"leaving out the {format_number(abs(gap))} for {part.account} in {cite(move)}", (move,))
+            _Guess(f"leaving out the {format_number(abs(gap))} for {part.account} in {move.citation}", (move,))
             for move, part in parts
             if part.amount == gap
         ]
-        or [_Guess(f"the wrong sign on {cite(move)}", (move,)) for move in moves if 2 * move.amount == -gap]
+        or [_Guess(f"the wrong sign on {move.citation}", (move,)) for move in moves if 2 * move.amount == -gap]
     )
 
 
@@ -459,7 +450,7 @@ def _pairs_left_out(gap: Decimal, moves: list[BalanceChange]) -> Iterator[_Guess
     earlier: dict[Decimal, BalanceChange] = {}
     for move in moves:
         if other := earlier.get(-gap - move.amount):
-            yield _Guess(f"leaving out both {cite(other)} and {cite(move)}", (other, move))
+            yield _Guess(f"leaving out both {other.citation} and {move.citation}", (other, move))
         earlier[move.amount] = move
 
 

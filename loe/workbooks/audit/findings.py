@@ -64,7 +64,7 @@ class PairedLine(Struct, frozen=True):
     @property
     def cell(self) -> str:
         """Where the player's figure is."""
-        return self.figure.row.locate(Problem("", "", BALANCE)).cell if self.figure else ""
+        return self.figure.row.problem("", "", BALANCE).cell if self.figure else ""
 
     @property
     def stated(self) -> Decimal:
@@ -119,7 +119,7 @@ class Comparison(Struct):
 
     def skip(self, row: Row, column: str, why: str) -> None:
         """Warn that a cell was not compared."""
-        self.warnings.append(row.locate(Problem("not-compared", f"not compared: {why}", column)))
+        self.warnings.append(row.problem("not-compared", f"not compared: {why}", column))
 
     def finish(self) -> None:
         """Put the differences in the order of the game, and fail a file that proved nothing."""
@@ -189,7 +189,7 @@ def _row(line: PairedLine, kind: RowKind = RowKind.PLAIN) -> ReportRow:
     if kind is RowKind.TOTAL:
         stated = format_number(line.stated) if line.cell else ""
         return ReportRow([line.label, line.cell, stated, format_number(line.ledger)], kind)
-    entries = "\n".join(text for move in line.moves for text in (cite(move), move.entry.working) if text)
+    entries = "\n".join(text for move in line.moves for text in (move.citation, move.entry.working) if text)
     verdict: list[Toned | str] = [Toned("differs", Tone.ALARM), entries] if line.excess else []
     return ReportRow([line.label, line.cell, line.stated, line.ledger, *verdict])
 
@@ -202,9 +202,3 @@ def amount_of(things: Iterable[BalanceChange | OwnFigure]) -> Decimal:
 def own_resource(power: Power, text: str) -> str:
     """Return a resource as the power's budget spells it, or raise `Unreadable`."""
     return choose("resource", resource_name(text), {name: name for name in power.balances})
-
-
-def cite(move: BalanceChange) -> str:
-    """Name an entry, as in `entry 12 (Y1 M2, -3: cast Sunfall)`."""
-    signed = f"+{format_number(move.amount)}" if move.amount > 0 else format_number(move.amount)
-    return f"entry {move.number} ({show_turn(move.entry.turn)}, {signed}: {move.entry.memo})"

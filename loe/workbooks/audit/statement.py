@@ -12,7 +12,7 @@ from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.text import name_key
-from loe.workbooks.audit.findings import Difference, PowerHistory, cite
+from loe.workbooks.audit.findings import Difference, PowerHistory
 from loe.workbooks.layout import STATEMENT
 from loe.workbooks.read.proofs import StatementRow, read_brought_forward, read_statement
 from loe.workbooks.read.spreadsheet import Spreadsheet
@@ -74,7 +74,7 @@ class StatementSheet:
     def corrections(self, since: int) -> list[str]:
         """Name the entries from that turn on by which the moderator put something right."""
         return [
-            f"{resource}: {cite(move)}"
+            f"{resource}: {move.citation}"
             for resource, move in self.statement.in_ledger_order()
             if move.entry.turn >= since and any(p.account is Account.CORRECTIONS for p in move.postings(resource))
         ]
@@ -96,14 +96,14 @@ class StatementSheet:
         for row in self._rows if rows is None else rows:
             name, move = unseen.pop((row.entry, name_key(row.resource)), (row.resource, None))
             if not move or (move.entry.turn, move.amount) != (row.turn, row.amount):
-                truth = cite(move) if move else f"no entry {row.entry} to go with this row"
+                truth = move.citation if move else f"no entry {row.entry} to go with this row"
                 message = f"{format_number(row.amount)} {name} here for {show_turn(row.turn)}; {source} has {truth}"
                 problem = row.row.locate(self._problem(message, "Amount" if move else "Entry"))
                 amounts = {name: row.amount}, {name: move.amount if move else ZERO}
                 yield Difference(row.turn, (row.entry,), *amounts, problem)
         for name, move in () if self.unread else unseen.values():
             if move.entry.turn >= since and move.number <= last:
-                problem = self._problem(f"there is no {name} row for {cite(move)}, which {source} has")
+                problem = self._problem(f"there is no {name} row for {move.citation}, which {source} has")
                 yield Difference(move.entry.turn, (move.number,), {name: ZERO}, {name: move.amount}, problem)
         held = {each.resource: each.opening for each in record.between(since, since).sections}
         for each in self.statement.sections if record.until >= since else ():

@@ -43,7 +43,7 @@ from loe.rules.ranks import Rank, required_rank
 from loe.rules.spells import free_classes, high_magic, quote_charge, quote_spell, spell_weeks, summoning_weeks
 from loe.rules.summonings import quote_summoning
 from loe.rules.text import join_with_and
-from loe.rules.units import Design, Kind, check_artificer, quote_artifice, quote_build, upkeep_per_batch
+from loe.rules.units import Design, Kind, check_artificer, quote_artifice, quote_build
 from loe.workbooks.order_form.prices import CATEGORIES
 from loe.workbooks.order_form.workings import UNKNOWN, Table, Value
 
@@ -341,7 +341,7 @@ def pays_on_arrival(rules: HouseRules) -> bool:
 
 def batch_upkeep(resource: str, design: Design, power: Power, rules: HouseRules) -> Fraction:
     """Return what one new batch costs for each month that is left of this year."""
-    upkeep = upkeep_per_batch(design).get(resource, Fraction(0)) if power.is_charged_in(resource) else Fraction(0)
+    upkeep = design.upkeep_per_batch.get(resource, Fraction(0)) if power.is_charged_in(resource) else Fraction(0)
     if pays_on_arrival(rules):
         return upkeep / MONTHS_PER_YEAR
     return upkeep if rules.unit_upkeep == "monthly" else Fraction(0)

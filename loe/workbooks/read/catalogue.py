@@ -163,7 +163,7 @@ def _never_held(catalogue: Catalogue, rows: Mapping[str, Row]) -> Iterator[Probl
         if idle and not item.can_be_held:
             cause = f"{item.name} is never held, as it trains or adds a mage"
             message = f"{cause}, so its {join_with_and(idle)} will not count"
-            yield rows[key].locate(Problem("ignored", message, "Effect"))
+            yield rows[key].problem("ignored", message, "Effect")
 
 
 def catalogue_lines(catalogue: Catalogue) -> list[RowValues]:

@@ -271,7 +271,7 @@ class OwnBudget:
 
     def _skip(self, row: Row, text: str, why: str) -> None:
         message = f"not compared: '{quoted(text)}' {why}"
-        self._unread.setdefault(message, row.locate(Problem("not-compared", message)))
+        self._unread.setdefault(message, row.problem("not-compared", message))
 
     def _refuse(self, message: str) -> None:
         self.faults.append(self._origin.problem(message, code="no-budget"))

@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.places import deployment, is_all_at_home, where_batches_are
+from loe.engine.model.places import deployment, where_batches_are
 from loe.engine.model.power import Power, Spell
 from loe.engine.model.proposals import differences, is_redeployed
 from loe.engine.model.situation import Situation
@@ -121,7 +121,7 @@ def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
     for key, unit in stated.units.items():
         if (was := baseline.units.get(key)) and (now := power.units.get(key)):
             is_left_alone = deployment(unit) == deployment(was) and bool(was.batches or unit.place == was.place)
-            has_moved_whole = unit.owned == was.owned and is_all_at_home(unit) and is_all_at_home(was)
+            has_moved_whole = unit.owned == was.owned and unit.is_all_at_home and was.is_all_at_home
             deployed = now if is_left_alone else unit
             if has_moved_whole and not is_left_alone:
                 deployed = replace(now, place=unit.place)
@@ -174,7 +174,7 @@ def _edits_to_records(book: Spreadsheet, power: Power, catalogue: Catalogue) -> 
                 edited.append(row)
         if edited:
             more = f" (and {plural(len(edited) - 1, 'other')})" if edited[1:] else ""
-            yield edited[0].locate(Problem("ledger-stands", f"this row{more} is not as the ledger has it; {_WAY_OUT}"))
+            yield edited[0].problem("ledger-stands", f"this row{more} is not as the ledger has it; {_WAY_OUT}")
         elif missing := unmatched.total():
             message = f"this sheet lacks {plural(missing, 'row')} that the ledger has; {_WAY_OUT}"
             yield Problem("ledger-stands", message, file=book.name, sheet=sheet.name)
@@ -218,7 +218,7 @@ def _overruled_edits(roster: Roster, stated: Power, power: Power) -> Iterator[Pr
         row = roster.named[sheet.name].get(key)
         if row and (column in row.cells or (column == "Status" and column in row.letters)):
             cause = f"the ledger has {truth} for this {column}, and the ledger stands"
-            yield row.locate(Problem("ledger-stands", f"{cause}; ask the moderator if it is wrong", column))
+            yield row.problem("ledger-stands", f"{cause}; ask the moderator if it is wrong", column)
 
 
 def with_own_records(book: Spreadsheet) -> Spreadsheet:

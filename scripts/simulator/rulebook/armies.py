@@ -6,14 +6,13 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.event_records import EventRecord
-from loe.engine.model.places import garrisons, on_the_road
 from loe.engine.model.power import Power
 from loe.engine.model.world import World
 
 
 def check_places(power: Power, turn: int) -> None:
     for unit in power.units.values():
-        groups = (*garrisons(unit).values(), *on_the_road(unit).values())
+        groups = (*unit.garrisons().values(), *unit.on_the_road().values())
         listed = sorted(number for group in groups for number in group)
         assert listed == sorted(unit.batches), f"a batch of {unit.name} is in no place, or in two"
     batches = (batch for unit in power.units.values() for batch in unit.batches.values())

@@ -17,7 +17,7 @@ from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.catalogue import Priced
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account, PriceInputs, Quote
-from loe.rules.units import Kind, check_artificer, quote_artifice, upkeep_is_incomplete
+from loe.rules.units import Kind, check_artificer, quote_artifice
 
 
 def artifice(context: OrderContext) -> None:
@@ -34,7 +34,7 @@ def artifice(context: OrderContext) -> None:
         instead = "summon" if design.kind is Kind.SUMMONED else "build"
         context.fault("not-applicable", f"{unit.name} is {design.kind}, not artificed; use the {instead} order", "Unit")
     context.check(check_artificer(power.name, power.skill, design, context.rules.categories))
-    if upkeep_is_incomplete(design):
+    if design.upkeep_is_incomplete:
         context.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
     check_room_for_batches(context, unit, batches)
 

@@ -9,16 +9,9 @@ from msgspec.structs import replace
 from loe.engine.model.batches import count_batches, show_batches
 from loe.engine.model.castings import names, slow_unaided_work
 from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
-from loe.engine.model.places import (
-    same_place,
-    send,
-    send_batches,
-    show_position,
-    where_batches_are,
-    where_they_are,
-    whole_batches,
-)
+from loe.engine.model.places import same_place, send, send_batches, show_position, where_batches_are, where_they_are
 from loe.engine.model.records import March, Status
+from loe.engine.model.selection import whole_batches
 from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
@@ -110,7 +103,7 @@ def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
             context.stop("unreadable", message, "Target")
         for number in (number for number in named if number not in able):
             batch = unit.batches.get(number)
-            state = f"is {show_position(unit.place_of(batch), batch.journey)}" if batch else "does not exist"
+            state = f"is {show_position(batch.journey or unit.place_of(batch))}" if batch else "does not exist"
             message = f"batch {number} of {unit.name} {state}; see the Units sheet for its numbers and places"
             context.stop("too-few-batches", message, "Target")
         return {number: able[number] for number in named}

@@ -115,7 +115,7 @@ class Roster:
 
     def warn(self, row: Row, column: str, code: str, message: str) -> None:
         """Add a warning at the row's cell in that column."""
-        self.warnings.append(row.locate(Problem(code, message, column)))
+        self.warnings.append(row.problem(code, message, column))
 
 
 class _UpdateCells(Cells):

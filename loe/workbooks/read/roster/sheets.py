@@ -113,7 +113,7 @@ def _read_standing_orders(roster: Roster) -> None:
         where = f"in rows {left[0].number} to {left[-1].number} are" if left[1:] else f"in row {left[0].number} is"
         cause = f"{plural(len(left), 'order')} {where} not submitted yet"
         message = f"{cause}, since an import keeps only those that are held or repeat"
-        roster.warnings.append(left[0].locate(Problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT)))
+        roster.warnings.append(left[0].problem("not-submitted", message, "Action", remedy=WayOut.SUBMIT))
 
 
 def read_levels(roster: Roster, cells: Cells) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import check_fineness, parse_batches, show_batches, with_batches
 from loe.engine.model.holdings import ONE, Batch, Build, Journey, Unit
-from loe.engine.model.places import garrisons, on_the_road, same_place
+from loe.engine.model.places import same_place
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import DESIGN_FIELDS
 from loe.rules import limits
@@ -22,17 +22,7 @@ from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_pos
 from loe.rules.problems import Unreadable, parsed
 from loe.rules.rows import Cells
 from loe.rules.text import choice_parser, name_key, nearest, parse_name, parse_yes_no, plural, unknown
-from loe.rules.units import (
-    Capability,
-    Design,
-    Kind,
-    parse_advancement,
-    parse_capabilities,
-    quote_artifice,
-    show_capabilities,
-    upkeep_is_incomplete,
-    upkeep_per_batch,
-)
+from loe.rules.units import Capability, Design, Kind, parse_advancement, parse_capabilities, quote_artifice
 from loe.workbooks.layout import BUILDS, UNITS
 from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, parse_figure, position_cells, row_values
 
@@ -222,7 +212,7 @@ def remark_on_designs(roster: Roster) -> None:
             level = format_number(unit.design.advancement)
             message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
             roster.warn(row, "Advancement", "artificed-technology", message)
-        if upkeep_is_incomplete(unit.design):
+        if unit.design.upkeep_is_incomplete:
             message = f"the capabilities of {unit.name} add upkeep that loe does not know; give its WU, IUU and EU"
             roster.warn(row, "Capabilities", "upkeep-unknown", message)
 
@@ -274,11 +264,11 @@ def unit_lines(power: Power, rules: HouseRules) -> list[RowValues]:
 
 def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
     """Yield for each row the unit with only that row's batches, and the cells. Home comes first, even if empty."""
-    at_places = garrisons(unit)
+    at_places = unit.garrisons()
     home = next((place for place in at_places if same_place(place, unit.place)), unit.place)
     rows: dict[str | Journey, dict[int, Fraction]] = {unit.place: at_places.pop(home, {})}
     rows.update(at_places.items())
-    rows.update(on_the_road(unit).items())
+    rows.update(unit.on_the_road().items())
     for position, shares in rows.items():
         garrison = replace(unit, batches={number: unit.batches[number] for number in shares})
         last = len(shares)
@@ -290,10 +280,10 @@ def garrison_lines(unit: Unit) -> Iterator[tuple[Unit, RowValues]]:
 def _design_line(unit: Unit, rules: HouseRules) -> RowValues:
     owned = unit.owned
     design = unit.design
-    upkeep = {name: round_up(figure * owned) for name, figure in upkeep_per_batch(design).items()}
+    upkeep = {name: round_up(figure * owned) for name, figure in design.upkeep_per_batch.items()}
     period = {"yearly": "a year", "monthly": "a month", "off": "(not charged)"}[rules.unit_upkeep]
     cells = {column: getattr(design, field) for field, column in DESIGN_FIELDS.items()} | {
-        "Capabilities": show_capabilities(design.named) or design.capabilities or None,
+        "Capabilities": design.capability_names or design.capabilities or None,
         "Schools": ", ".join(design.schools),
         "Living": "yes" if design.living else None,
         "Draft": design.draft or None,
