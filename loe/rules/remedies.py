@@ -50,6 +50,7 @@ class WayOut(StrEnum):
     TAKE_AS_IT_IS = auto()
     UPDATE_POWER = auto()
     UPGRADE = auto()
+    WITHDRAW_EVENT = auto()
 
 
 class Remap(Struct, frozen=True):
@@ -173,6 +174,7 @@ WORDINGS = {
     WayOut.UPGRADE: WayOutWording(
         "install the version that the moderator has", "ask the moderator for a newer check page"
     ),
+    WayOut.WITHDRAW_EVENT: WayOutWording("give that event again with --withdraw", "withdraw that event", "/events"),
 }
 """`{subject}` stands for the problem's subject."""
 

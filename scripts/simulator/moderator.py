@@ -23,6 +23,7 @@ from scripts.simulator.powers import CATEGORIES, PHASES, PLACES, Cells, edits
 from scripts.simulator.rulebook.armies import without_notices
 from scripts.simulator.session import REASON, Session
 from scripts.simulator.tally import Tally
+from scripts.simulator.twins import stale_event_withdrawal
 
 _LIKELIER = {"approve": 3, "price": 3, "delivery": 3, "waive": 3}
 
@@ -101,6 +102,9 @@ class Moderator:
             return month.questions
 
         self._answer(rehearse, may_defer=self._chance.happens(0.4), may_waive=may_waive)
+        while dry_runs[-1].dropped_events and (withdrawal := stale_event_withdrawal(self._campaign)):
+            self._umpire.require("withdraw event", withdrawal)
+            rehearse()
         return dry_runs[-1]
 
     def _answer(self, ask: Callable[[], list[Question]], *, may_defer: bool, may_waive: bool) -> None:

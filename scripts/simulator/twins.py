@@ -1,14 +1,16 @@
 """Copies of a campaign, which have its dice, and how a copy's month differs from the original's."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from loe.campaign import Campaign
+from loe.engine.events.command import EventCommand
 from loe.engine.model.records import Report
 from loe.engine.phases.month import Month
 from loe.rules.amounts import show_amounts
@@ -40,6 +42,17 @@ def answer_mildly(campaign: Campaign) -> None:
                 {"Question": question.id, "Answer": answer, "Price": price, "Delivery": delivery, "Reason": "so ruled"}
             )
         campaign.apply(as_workbook("moderator", {"Rulings": rulings}))
+    while withdrawal := stale_event_withdrawal(campaign):
+        withdrawal()
+
+
+def stale_event_withdrawal(campaign: Campaign) -> Callable[[], object] | None:
+    """The command that withdraws the first waiting event that would stop the turn, if there is one."""
+    waiting = campaign.status().value.inbox.events
+    for key in campaign.turn(dry_run=True).value.dropped_events if waiting else ():
+        event = EventCommand.from_row(waiting[key])
+        return partial(campaign.withdraw_event, event.power, event.event, event.subject, event.detail, to=event.to)
+    return None
 
 
 class _Fact(NamedTuple):

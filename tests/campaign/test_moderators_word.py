@@ -147,12 +147,14 @@ def test_a_restore_over_a_damaged_campaign_lets_no_old_link_work_again(table):
     assert not set(old.values()) & set(table.run("links")["powers"].values())
 
 
-def test_a_stale_waiting_event_is_named_and_stops_no_other(table):
+def test_a_stale_waiting_event_stops_the_turn_and_no_other_event(table):
     table.event("Vael", "lose", "Guard", "batch 3", "--after-orders")
     table.submit(Vael=[{"Action": "disband", "Unit": "Guard", "Target": "#3"}])
-    for answer in (table.event("Osk", "add", "5 Ether", "--after-orders"), table.turn()):
-        [message] = messages(answer, "event-dropped")
-        assert "Vael lose Guard batch 3" in message
+    [message] = messages(table.event("Osk", "add", "5 Ether", "--after-orders"), "event-dropped")
+    assert "Vael lose Guard batch 3" in message
+    assert codes(table.run("turn", "--allow-missing", exits=1)["problems"]) == ["event-dropped"]
+    table.event("Vael", "lose", "Guard", "batch 3", "--withdraw")
+    table.turn()
     assert table.ether("Osk") == 40 + 5
 
 

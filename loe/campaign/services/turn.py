@@ -29,11 +29,16 @@ _ONLY_STANDING = "Unless its orders come in, only its standing ones will run."
 
 
 def run_turn(uow: UnitOfWork, *, allow_missing: bool, allow_unread: bool) -> Month:
-    """Run the open month, unless it lacks a power's orders, a ruling or the answer to an unread line."""
+    """Run the open month, unless it lacks a power's orders, a ruling or the answer to an unread line.
+
+    Nor does it run if the orders forestall a waiting event. One that only the dice forestall is dropped.
+    """
     if not uow.world.playing:
         raise Refused(Problem("no-powers", "no power is in play", remedy=WayOut.IMPORT_POWERS))
     missing = [] if allow_missing else list(absentees(uow.world))
     missing += () if allow_unread else unread_lines(uow.world)
+    if uow.world.inbox.events:
+        missing += (problem.with_remedy(WayOut.WITHDRAW_EVENT) for problem in uow.preview()[0].warnings)
     uow.warnings += rules_changed_since_last_month(uow)
     month = uow.perform(Turn(uow.world.turn))
     assert month

@@ -59,7 +59,7 @@ def run_month(world: World, config: GameConfig) -> Month:
     dropped = {key: problems for key, problems in faults.items() if problems}
     warnings: list[Problem] = []
     for key, problems in dropped.items():
-        words = f"the waiting event '{EventCommand.from_row(inbox.events[key])}' cannot happen, so the turn drops it"
+        words = f"the waiting event '{EventCommand.from_row(inbox.events[key])}' cannot happen"
         warnings += (problem.with_cause(f"{words}: {problem.cause}", "event-dropped") for problem in problems)
 
     reports = {}
