@@ -50,6 +50,7 @@ class MageProfile(Struct, frozen=True):
     rank: str
     magic: str
     upkeep: Decimal
+    status: str
 
 
 class UnitProfile(Struct, frozen=True):
@@ -132,8 +133,10 @@ def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Probl
 
 
 def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
-    alike = Counter((mage.circle or mage.name, str(mage.rank), show_magic(mage.magic), mage.upkeep) for mage in mages)
-    return [MageProfile(name, count, rank, magic, upkeep) for (name, rank, magic, upkeep), count in alike.items()]
+    alike = Counter(
+        (mage.circle or mage.name, (str(mage.rank), show_magic(mage.magic), mage.upkeep, mage.status)) for mage in mages
+    )
+    return [MageProfile(name, count, *facts) for (name, facts), count in alike.items()]
 
 
 def _places(power: Power) -> dict[str, list[str]]:
@@ -211,7 +214,8 @@ def _mage_item(mage: MageProfile) -> Paragraph:
     rank = mage.rank if mage.count == 1 else plural(mage.count, mage.rank)
     each = " each" if mage.count > 1 else ""
     upkeep = f"; {format_number(mage.upkeep)} Ether a year{each}" if mage.upkeep else ""
-    return Paragraph(mage.name, f"{rank} with {mage.magic}{upkeep}")
+    status = "" if mage.status == "active" else f"; {mage.status}"
+    return Paragraph(mage.name, f"{rank} with {mage.magic}{upkeep}{status}")
 
 
 def _unit_item(unit: UnitProfile) -> Paragraph:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from loe.player import check_power
 from tests.support.layouts import HEADER, book, read, sound, statuses
 
 SPANNED = {
@@ -58,6 +59,11 @@ def test_several_things_in_one_line():
 
 def test_a_status_needs_no_header():
     assert statuses(read("**Tam** (Master) — Creation 3 *(dead)*", power="Karsk")[0]) == {"Tam": "dead"}
+
+
+def test_the_power_as_it_was_read_shows_who_is_dead():
+    checked = check_power(("Karsk.txt", b"== Karsk ==\nTam, Master, Creation 3, dead\nUna, Adept, Mental 1"))
+    assert [(mage.name, mage.status) for mage in checked.profile.mages] == [("Tam", "dead"), ("Una", "active")]
 
 
 @pytest.mark.parametrize(
