@@ -187,7 +187,7 @@ def void(
 
 
 def undo(
-    reason: Reason = "",
+    reason: Annotated[str, Option(help="Why. It goes into the ledger, and every player sees it.")] = "",
     discard_later: Annotated[
         bool, Option("--discard-later", help="Take back your acts since that turn too, and list them.")
     ] = False,

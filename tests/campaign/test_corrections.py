@@ -238,15 +238,47 @@ def test_a_lost_batchs_number_is_not_given_to_another(game):
     assert list(game.power().units["guard"].batches) == [1, 2, 3, 4, 5, 7]
 
 
-def test_a_voided_move_gives_back_the_speed_of_the_laborium_that_she_left(game):
+@pytest.mark.parametrize(("still_there", "weeks"), [(True, 8), (False, 16)])
+def test_a_voided_move_gives_back_the_speed_of_the_laborium_that_she_left(game, still_there, weeks):
     """Level 8 is sixteen weeks of work, or eight at twice the speed."""
     game.event("Vael", "grant", "Laborium", "1 at Home")
     start = first_week(game.campaign.status().value.turn)
     prepare = {"Action": "prepare", "Mage": "Ysolde", "Magic": "D5 + Move 3"}
     game.turn(Vael=[prepare, {"Action": "move", "Mage": "Ysolde", "Place": "Ford"}])
     assert game.power().castings[1].ready == start + 16
+    if not still_there:
+        game.event("Vael", "destroy", "Laborium")
     game.void("Y1 M11", row=3)
-    assert (game.power().castings[1].ready, game.power().mages["ysolde"].busy_until) == (start + 8, start + 8)
+    assert (game.power().castings[1].ready, game.power().mages["ysolde"].busy_until) == (start + weeks,) * 2
+
+
+def test_a_void_lists_the_orders_that_used_its_own_batches_or_its_march(game):
+    build = {"Action": "build", "Unit": "Guard", "Delivery": "M12"}
+    marches = [{"Action": "move", "Unit": "Guard", "Target": f"#{number}", "Place": "Ford"} for number in (1, 2, 7)]
+    game.turn(Vael=[build, marches[0], {"Action": "move", "Mage": "Ysolde", "Place": "Ford"}])
+    casts = [{"Action": "cast", "Mage": mage, "Magic": "D1"} for mage in ("Choir 1", "Ysolde")]
+    game.turn(Vael=[*marches[1:], *casts])
+    for row, dependent in (2, "Y1 M12 order 2"), (4, "Y1 M12 order 4"):
+        [listed] = game.campaign.void("Vael", "Y1 M11", row, "a slip").value.dependents
+        assert dependent in listed
+
+
+def test_a_recruits_death_can_be_taken_back_after_her_recruiting_is_voided(game):
+    game.turn(Vael=[RECRUIT])
+    game.turn(Vael=[{"Action": "prepare", "Mage": "Choir 3", "Magic": "D1"}])
+    death = game.event("Vael", "kill", "Choir 3")
+    game.void("Y1 M11")
+    game.take_back(death)
+    assert (list(game.power().mages), game.power().castings) == (["ysolde", "choir 1", "choir 2"], {})
+
+
+def test_a_gift_pays_no_upkeep_for_a_new_year_in_which_its_receiver_was_retired(game):
+    game.turn(Vael=[give("Osk")])
+    game.event("Osk", "retire")
+    game.into_new_year()
+    game.event("Osk", "return")
+    game.turn(Osk=[{"Action": "spend", "Amount": "1 PP"}])
+    assert game.held("Wealth") == [26, 30, 24]
 
 
 @pytest.mark.parametrize("after_orders", [True, False])

@@ -25,7 +25,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Line, NoticeKind, Report, Result, Source, Status, turn_of_order
 from loe.engine.model.world import World
 from loe.engine.old_formats import with_batches_taken
-from loe.engine.orders.action import Aftermath, Supply
+from loe.engine.orders.action import Aftermath
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.closing import charge_gift_upkeep
 from loe.engine.phases.plan import begin_month, plan
@@ -73,8 +73,8 @@ def perform_restated(uow: UnitOfWork, act: Correction, since: int) -> None:
         if heard := {power.id for power in before.playing if power.unasked and before.submission(power).is_sent}:
             pairs = _twins(_at_closing(before, rules), rules, made_since, act)
             for actual, twin in (pair for pair in pairs if pair[0].id in heard):
-                charge_gift_upkeep(actual, turn, rules)
-                charge_gift_upkeep(twin, turn, rules)
+                charge_gift_upkeep(actual, turn)
+                charge_gift_upkeep(twin, turn)
                 adjustments += _differences(actual, twin, turn)
         earlier = [each for correction in made_since for each in correction.adjustments]
         closed = [after.powers[power.id] for power in before.playing]
@@ -199,7 +199,6 @@ class _PastOrder:
         self._report = report
         self._result = result
         self._later = later
-        self._supplies = ACTIONS[result.action].void.supplies
         self._before = self._world_before()
 
     def _world_before(self) -> World:
@@ -214,7 +213,7 @@ class _PastOrder:
 
     def dependents(self) -> Iterator[str]:
         found = list(relied_on(self._result, self._report, self._later))
-        if self._supplies is Supply.ALLOWANCE:
+        if ACTIONS[self._result.action].void.gives_allowance:
             unpaid = (build.origin for build in self._before.powers[self.power].builds if build.owed)
             found[:0] = self._look_up(dict.fromkeys(unpaid))
         for report, other in found:

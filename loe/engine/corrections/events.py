@@ -63,7 +63,9 @@ def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[de
     conflicts = []
     for recorded in record.effects:
         now = world.powers[recorded.before.id]
-        effect = replace(recorded, after=_drop_voided(recorded.after, world.voided_orders))
+        before, after = (_drop_voided(side, now, world.voided_orders) for side in (recorded.before, recorded.after))
+        # Void batches do come back, so that `remove_voided` can return them to whoever awaits them.
+        effect = replace(recorded, before=replace(before, units=recorded.before.units), after=after)
         before, after = (
             _drop_expired(replace(side, assets=(), purchases=[]), effect, now, record, world.turn, rules)
             for side in (effect.before, effect.after)
@@ -76,15 +78,22 @@ def undo_event(world: World, rules: HouseRules, record: EventRecord) -> tuple[de
     return remove_voided(world), conflicts
 
 
-def _drop_voided(side: Power, voided: Set[str]) -> Power:
-    """Remove from what the event gave all that a void has taken away since."""
+def _drop_voided(side: Power, now: Power, voided: Set[str]) -> Power:
+    """Remove from one side of the effect all that a void has taken away since."""
     units = {
         key: replace(unit, batches={n: batch for n, batch in unit.batches.items() if batch.origin not in voided})
         for key, unit in side.units.items()
     }
     assets = tuple(asset for asset in side.assets if asset.origin not in voided)
     purchases = [purchase for purchase in side.purchases if purchase.asset.origin not in voided]
-    return replace(side, units=units, assets=assets, purchases=purchases)
+    mages = {key: mage for key, mage in side.mages.items() if key not in now.dismissed}
+    castings = {n: casting for n, casting in side.castings.items() if not _went_with_a_recruit(casting, now)}
+    return replace(side, units=units, assets=assets, purchases=purchases, mages=mages, castings=castings)
+
+
+def _went_with_a_recruit(casting: Casting, now: Power) -> bool:
+    is_hers = casting.state is State.PREPARING or (casting.state is State.STORED and not casting.vessel)
+    return is_hers and name_key(casting.mage) in now.dismissed
 
 
 def _revert_assets(power: Power, effect: PowerDiff) -> list[str]:

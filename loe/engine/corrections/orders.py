@@ -14,7 +14,7 @@ from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line, Report, Result
 from loe.engine.model.world import World
-from loe.engine.orders.action import Aftermath, Supply, VoidContext, bring_back
+from loe.engine.orders.action import Aftermath, VoidContext, bring_back
 from loe.engine.orders.actions import ACTIONS
 from loe.rules.calendar import first_week, show_turn, year_of
 from loe.rules.problems import Problem, Refused
@@ -135,13 +135,14 @@ def _without_voided_changes(context: VoidContext, casting: Casting) -> Casting |
 
 
 def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
-    """Yield the later accepted orders, of any power, that used its castings, allowance, batches or purchases."""
+    """Yield the later accepted orders, of any power, that used its castings, allowance, batches, purchases or march."""
     ids = [each.id for each in own.results]
     rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
     for report in (rest_of_its_month, *later):
         for other in report.results:
             origins = _origins(other.took, other.took_batches).union(other.relied_on)
-            if other.accepted and (result.id in origins or (report.power == own.power and _drew_on(other, result))):
+            drew_on_it = report.power == own.power and _drew_on(other, report, result)
+            if other.accepted and (result.id in origins or drew_on_it):
                 yield report, other
 
 
@@ -151,13 +152,13 @@ def _origins(castings: Iterable[Casting], batches: Mapping[int, Batch]) -> set[s
     return origins | {batch.origin for batch in batches.values()}
 
 
-def _drew_on(other: Result, result: Result) -> bool:
-    supply = ACTIONS[result.action].void.supplies
-    draws = ACTIONS[other.action].void.draws_on is supply
-    if supply is Supply.ALLOWANCE:
-        return draws and year_of(other.turn) == year_of(result.turn)
-    if supply is Supply.BATCHES:
-        return draws and name_key(other.unit) == name_key(result.unit)
+def _drew_on(other: Result, report: Report, result: Result) -> bool:
+    """Return whether a later order of the same power, in that report, used its allowance, march or castings."""
+    if ACTIONS[result.action].void.gives_allowance:
+        return ACTIONS[other.action].void.draws_on_allowance and year_of(other.turn) == year_of(result.turn)
+    if march := result.march:
+        released = (release.casting for release in report.releases if release.order == other.id)
+        return any(each.mage in march.mages and march.led_to(each.place, None) for each in released)
     return share_a_casting(other, result)
 
 

@@ -93,8 +93,8 @@ class Power(Struct, omit_defaults=True, dict=True):
     """Voided gifts and trades, by id, each with the batches that have not come back yet."""
     dismissed: list[str] = field(default_factory=list)
     """The folded names of recruits whose orders were voided, which no later recruit is given."""
-    unasked: dict[str, int] = field(default_factory=dict)
-    """By order, the month of each gift of batches that came since it last sent orders. They pay no upkeep yet."""
+    unasked: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """The gifts of batches that came since it last sent orders: by order, the months whose upkeep is put off."""
     retired: bool = False
     mapping: dict[str, str] = field(default_factory=dict)
     """From its own names for columns and sheets to loe's, or to nothing for one that is ignored."""

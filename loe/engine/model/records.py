@@ -277,7 +277,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """By number, the batches or parts of batches that it ended or sent away."""
     march: March | None = None
     relied_on: tuple[str, ...] = ()
-    """The orders that bought the assets, training or mages of which it made use."""
+    """The orders that brought the assets, batches, training or mages of which it made use."""
     number: int = 0
     """Its number on the month's list. One that the moderator carried over has none."""
 

@@ -20,13 +20,6 @@ from loe.rules.calendar import year_of
 from loe.rules.house import HouseRules
 
 
-class Supply(Enum):
-    """What one order can provide for another, apart from castings and resources."""
-
-    ALLOWANCE = auto()
-    BATCHES = auto()
-
-
 class Aftermath(Struct, frozen=True, omit_defaults=True):
     """What followed an order, as far as its void needs to know and the present state does not show."""
 
@@ -83,9 +76,9 @@ class VoidRule(Struct, frozen=True, kw_only=True):
     """Whether the order ends the castings that it takes, so that the power is told of any that stay gone."""
     undo: Callable[[VoidContext], Iterable[str]] = lambda void: ()
     """Takes back anything else, and says what it did."""
-    supplies: Supply | None = None
-    draws_on: Supply | None = None
-    """A later order that draws on what this one supplied has relied on it."""
+    gives_allowance: bool = False
+    draws_on_allowance: bool = False
+    """An order that does has relied on any earlier one of that year that gave some."""
 
 
 AIMING = ("Target", "Phase", "Range", "Place")

@@ -73,9 +73,9 @@ class OrderContext:
         """What the power's assets do for it."""
         return self.power.benefits(self.situation.catalogue)
 
-    def rely_on(self, assets: Iterable[Asset]) -> None:
-        """Record that the order used those assets, so that a void of their purchase lists it."""
-        self.relied_on.update(asset.origin for asset in assets if asset.origin)
+    def rely_on(self, things: Iterable[Asset | Batch]) -> None:
+        """Record that the order used those things, so that a void of the order that brought them lists it."""
+        self.relied_on.update(thing.origin for thing in things if thing.origin)
 
     def fault(self, code: str, message: str, column: str = "") -> None:
         """Note a fault that the moderator could waive. The handler goes on, to find any others."""

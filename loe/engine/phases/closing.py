@@ -43,7 +43,7 @@ def close_month(world: World, rules: HouseRules, silent: Container[int] = ()) ->
     powers = world.playing
     for power in powers:
         if power.id not in silent:
-            charge_gift_upkeep(power, turn, rules)
+            charge_gift_upkeep(power, turn)
     partners = _match_trades(powers, world.situation(rules))
     undeliverable = set(_without_room(powers, partners))
     for power in powers:
@@ -76,25 +76,20 @@ def _deliver_parcels(world: World) -> None:
             receiver = world.powers[parcel.to]
             deliver(sender, receiver, parcel, world.turn)
             if parcel.unit and not parcel.wanted:
-                receiver.unasked[parcel.order] = world.turn
+                receiver.unasked[parcel.order] = ()
         sender.log.parcels = []
 
 
-def charge_gift_upkeep(power: Power, turn: int, rules: HouseRules) -> None:
+def charge_gift_upkeep(power: Power, turn: int) -> None:
     """Charges the upkeep that given batches have missed, now that the power has sent orders and kept them."""
-    for gift in _missed_upkeep(power, turn, rules):
-        charge_unit_upkeep(power, turn, gift)
+    for gift, months in sorted(power.unasked.items()):
+        for month in months:
+            charge_unit_upkeep(power, turn, gift, month)
     power.unasked.clear()
 
 
-def _missed_upkeep(power: Power, turn: int, rules: HouseRules) -> Iterator[str]:
-    """Each gift that the power has had no say in, once for each month up to `turn` in which it would have paid."""
-    for gift, arrived in sorted(power.unasked.items()):
-        yield from (gift for month in range(arrived + 1, turn + 1) if rules.units_pay_upkeep(month))
-
-
 def _warn_of_gift_upkeep(power: Power, turn: int, rules: HouseRules) -> None:
-    gifts = set(_missed_upkeep(power, turn, rules))
+    gifts = {gift for gift, months in power.unasked.items() if months or rules.units_pay_upkeep(turn)}
     for unit in power.units.values() if gifts else ():
         if given := total_share(batch for batch in unit.batches.values() if batch.origin in gifts):
             text = (

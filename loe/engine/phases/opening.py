@@ -37,6 +37,7 @@ def open_month(power: Power, situation: Situation) -> None:
         _charge_mage_upkeep(power, situation.turn)
     if situation.rules.units_pay_upkeep(situation.turn):
         charge_unit_upkeep(power, situation.turn)
+        power.unasked = {gift: (*months, situation.turn) for gift, months in power.unasked.items()}
     pay_instalments(power, situation)
     finished = [build for build in power.builds if build.due <= situation.turn and not build.owed]
     power.builds = [build for build in power.builds if build.due > situation.turn or build.owed]
@@ -72,8 +73,8 @@ def _charge_mage_upkeep(power: Power, turn: int) -> None:
     power.pay(turn, [charge], "mages' upkeep", cause, kind=EntryKind.UPKEEP, source=source, working=working)
 
 
-def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
-    """Charges the upkeep of the batches that came by that gift, or else of all that have not just come as one.
+def charge_unit_upkeep(power: Power, turn: int, gift: str = "", month: int = 0) -> None:
+    """Charges that `month`'s upkeep of the batches that came by that gift, or else this month's of all the rest.
 
     What is due in a resource that the budget has no row for is only shown.
     """
@@ -91,7 +92,7 @@ def charge_unit_upkeep(power: Power, turn: int, gift: str = "") -> None:
         power.pay(
             turn,
             charges,
-            memo=f"upkeep of {unit.name}",
+            memo=f"upkeep of {unit.name} for {show_turn(month)}" if gift else f"upkeep of {unit.name}",
             cause=f"{show_turn(turn)}, Units sheet",
             working=f"{count_batches(batches)} × ({rates})",
             kind=EntryKind.UPKEEP,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
+from loe.engine.orders.action import Action, VoidContext, VoidRule
 from loe.engine.orders.builds import pay_instalments
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate, FormCheck
@@ -55,6 +55,6 @@ ALLOT = Action(
     help="In M1, spend Research for a monthly artificing allowance of PP.",
     needs=("Amount",),
     example={"Amount": "4 Research"},
-    void=VoidRule(undo=_lower_allowance, supplies=Supply.ALLOWANCE),
+    void=VoidRule(undo=_lower_allowance, gives_allowance=True),
     estimate=_ESTIMATE,
 )

@@ -6,7 +6,7 @@ from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, Supply, VoidRule
+from loe.engine.orders.action import Action, VoidRule
 from loe.engine.orders.builds import check_room_for_batches, instalment, payable, quote_draft
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import Estimate, FormCheck
@@ -104,6 +104,6 @@ ARTIFICE = Action(
     takes=("Quantity", "Place"),
     column_help={"Place": "Where the batches arrive."},
     options=("geodes",),
-    void=VoidRule(supplies=Supply.BATCHES, draws_on=Supply.ALLOWANCE),
+    void=VoidRule(draws_on_allowance=True),
     estimate=_ESTIMATE,
 )

@@ -6,7 +6,7 @@ from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, Supply, VoidRule
+from loe.engine.orders.action import Action
 from loe.engine.orders.builds import check_room_for_batches, deliver_build, quote_draft
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
@@ -119,6 +119,5 @@ BUILD = Action(
         "Delivery": "The month in which they arrive. If blank, a house rule or the moderator says.",
         "Place": "Where the batches arrive.",
     },
-    void=VoidRule(supplies=Supply.BATCHES),
     estimate=_ESTIMATE,
 )

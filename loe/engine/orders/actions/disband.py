@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.batches import check_fineness, count_batches, show_batches, spare_batches, take_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Batch, Unit
-from loe.engine.orders.action import Action, Supply, VoidRule
+from loe.engine.orders.action import Action, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
@@ -78,6 +78,6 @@ DISBAND = Action(
     example={"Unit": "Pikemen", "Quantity": "1"},
     takes=("Quantity", "Target", "Place"),
     column_help={"Target": "The batches to remove, as in #1-3.", "Place": "The batches there go first."},
-    void=VoidRule(uses_up=True, draws_on=Supply.BATCHES),
+    void=VoidRule(uses_up=True),
     estimate=replace(COSTS_NOTHING, batches='-IF([@Target]="",[quantity],[count])', counts_batches=True),
 )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import best_first, distance, least_enchanted, loads
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
-from loe.engine.orders.action import AIMING, Action, Supply, VoidRule
+from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CASTS, TOO_MANY_CASTINGS, FormCheck
 from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price, ruled_price
@@ -152,6 +152,7 @@ def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mag
             return [replace(casting, place=place or unit.place) for casting in castings]
 
     chosen = _choose_batches(context, unit, castings, near=place or mages[0].place)
+    context.rely_on(unit.batches[number] for number in chosen if number)
     placed = []
     for casting, number, mage in zip(castings, chosen, mages, strict=True):
         batch_place = unit.place_of(unit.batches[number]) if number else unit.place
@@ -243,7 +244,6 @@ ENCHANT = Action(
     takes=("ML", "Capabilities", "Quantity", "Name", "Vessel", *AIMING),
     options=("year", "dormant", "store", "jamming"),
     column_help={"Target": "The batches to enchant, as in #1-3; for a jamming field, the categories that it jams."},
-    void=VoidRule(draws_on=Supply.BATCHES),
     example={"Mage": "Ysolde", "Magic": "Movement 2", "Unit": "Pikemen"},
     estimate=_ESTIMATE,
 )

@@ -8,7 +8,7 @@ from loe.engine.model.batches import shrink
 from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.records import Parcel
-from loe.engine.orders.action import Action, Supply, Trait, VoidContext, VoidRule
+from loe.engine.orders.action import Action, Trait, VoidContext, VoidRule
 from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
@@ -110,6 +110,6 @@ GIVE = Action(
         "Place": "Where the batches are handed over.",
     },
     traits=frozenset({Trait.TARGETS_A_POWER}),
-    void=VoidRule(restore=_hand_back, draws_on=Supply.BATCHES),
+    void=VoidRule(restore=_hand_back),
     estimate=replace(COSTS_ITS_AMOUNT, batches="-[quantity]"),
 )

@@ -12,13 +12,13 @@ from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
 from loe.engine.model.places import same_place, send, send_batches, show_position, where_batches_are, where_they_are
 from loe.engine.model.records import March, Status
 from loe.engine.model.selection import whole_batches
-from loe.engine.orders.action import Action, Supply, VoidContext, VoidRule
+from loe.engine.orders.action import Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take
-from loe.rules.calendar import first_week, show_turn
+from loe.rules.calendar import first_week, show_turn, turn_of
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key
 from loe.rules.units import Kind
@@ -89,6 +89,7 @@ def _move_unit(context: OrderContext, unit: Unit) -> None:
     shares = _choose_batches(context, unit)
     march = March(to=_destination(context), batches={number: unit.place_of(unit.batches[number]) for number in shares})
     _set_out(context, march, f"{count_batches(sum(shares.values()))} of {unit.name} ({show_batches(shares)})")
+    context.rely_on(unit.batches[number] for number in shares)
     send_batches(context.power, unit, shares, march.to)
 
 
@@ -151,15 +152,20 @@ def _set_out(context: OrderContext, march: March, who: str) -> None:
     context.outcome += f"{route}, {when}."
 
 
-def _speed_up_again(void: VoidContext, before: Casting) -> None:
-    """Give back the speed that a preparation lost when its mage left. If overdue, it is ready at the next opening."""
+def _speed_up_again(void: VoidContext, before: Casting) -> Iterator[str]:
+    """Give back the speed that a preparation lost when its mage left, if she is back and the asset still there."""
     power = void.owner
     now = power.castings.get(before.number)
-    if now and now.state is State.PREPARING:
+    if not now or now.state is not State.PREPARING:
+        return
+    mage = power.mages[name_key(now.mage)]
+    speed = power.benefits(void.world.catalogue).speed_at(mage.place, mage.speed).value
+    if before.work / speed <= before.ready - before.starts:
         ready = max(before.ready, first_week(power.next_opening(void.world.turn)))
         power.put(replace(now, starts=before.starts, ready=ready, work=before.work))
-        if (mage := power.mages[name_key(now.mage)]).busy_until == now.ready:
+        if mage.busy_until == now.ready:
             power.put(replace(mage, busy_until=ready))
+        yield f"{now.name} now ready in {show_turn(turn_of(ready))}"
 
 
 def _march_back(void: VoidContext) -> Iterator[str]:
@@ -181,10 +187,10 @@ def _march_back(void: VoidContext) -> Iterator[str]:
         if traveller and march.led_to(traveller.place, traveller.journey):
             send(power, [traveller], source)
             back += 1
-    for casting in march.slowed:
-        _speed_up_again(void, casting)
     sent = len(march.batches) + len(march.mages) + len(march.beings)
     yield "the move taken back" if back == sent else f"{back} of {sent} sent back, the rest having moved on or gone"
+    for casting in march.slowed:
+        yield from _speed_up_again(void, casting)
 
 
 MOVE = Action(
@@ -227,6 +233,6 @@ MOVE = Action(
         "From": ("from {}", "at {}"),
         "Place": ("to {}", "into {}"),
     },
-    void=VoidRule(undo=_march_back, draws_on=Supply.BATCHES),
+    void=VoidRule(undo=_march_back),
     estimate=replace(COSTS_NOTHING, ready="IFERROR(MAX(0,[delivery]-[month]),0)"),
 )

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from loe.engine.orders.action import Action, Supply, Trait, VoidRule
+from loe.engine.orders.action import Action, Trait
 from loe.engine.orders.actions.give import set_aside
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
@@ -42,6 +42,5 @@ TRADE = Action(
     takes=("Quantity", "Place"),
     column_help={"Target": "The power to trade with.", "Place": "Where the batches are handed over."},
     traits=frozenset({Trait.TARGETS_A_POWER}),
-    void=VoidRule(draws_on=Supply.BATCHES),
     estimate=replace(COSTS_ITS_AMOUNT, doubts=(FormCheck("TRUE", "? Counted as paid, with no return"),)),
 )
