@@ -27,7 +27,7 @@ from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
-from loe.engine.acts import Announce, Decide
+from loe.engine.acts import Act, Announce, Decide
 from loe.engine.events.command import EventCommand, When
 from loe.engine.model.questions import Question
 from loe.engine.orders.arrivals import Intent, Merge
@@ -429,7 +429,7 @@ class Campaign(CampaignReader):
     def _decide(self, decisions: Decisions) -> Outcome[list[str]]:
         return self._run(lambda uow: decide(uow, decisions))
 
-    def _perform(self, act: Decide | Announce) -> Outcome[None]:
+    def _perform(self, act: Act) -> Outcome[None]:
         def perform(uow: UnitOfWork) -> None:
             uow.perform(act)
 

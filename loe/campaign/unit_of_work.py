@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from loe import __version__
 from loe.campaign.settings import CampaignSettings
-from loe.engine.acts import Act, Forward, Undo
+from loe.engine.acts import ANY_ACT, Act, Undo
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, NoticeKind, Report
 from loe.engine.model.situation import Situation
@@ -67,7 +67,7 @@ class UnitOfWork:
 
     # Changing the campaign
 
-    def perform(self, act: Forward) -> Month | None:
+    def perform(self, act: Act) -> Month | None:
         """Apply an act to the world and store it. A turn returns its month."""
         turn = self.world.turn
         seed = "" if self.rehearsal else self.journal.seed
@@ -129,7 +129,7 @@ class UnitOfWork:
 
     def act_of(self, seal: Seal) -> Act:
         """The act that a seal closes."""
-        return cast(Act, self.archive.get(self.archive.record(seal.record).act, cast(Any, Act)))
+        return cast(Act, self.archive.get(self.archive.record(seal.record).act, ANY_ACT))
 
     def month_of(self, seal: Seal, powers: Iterable[int] | None = None) -> Month:
         """A run of a turn, with the reports of those powers or of all."""

@@ -1,6 +1,8 @@
 """Everything that changes a campaign, as values. The ledger keeps each act whole, so that it can be played again."""
 
-from typing import ClassVar, TypeAlias
+from functools import reduce
+from operator import or_
+from typing import Any, ClassVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -31,8 +33,8 @@ from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, plural
 
 
-class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
-    """An act's `apply` makes its change to the world, and `str` gives the memo of its seal.
+class Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
+    """One change to a campaign. `str` gives the memo of its seal.
 
     Its tag is how it is stored, so a tag never changes. One that `survives_undo` is kept when its month is undone.
     """
@@ -41,23 +43,24 @@ class _Act(Struct, frozen=True, omit_defaults=True, tag_field="act"):
 
     @property
     def kind(self) -> str:
+        """Its tag."""
         return str(self.__struct_config__.tag)
 
+    def apply(self, world: World, config: GameConfig) -> Month | None:
+        """Make its change to the world, if any. A turn returns its month."""
 
-class CreateCampaign(_Act, frozen=True, tag="found"):
+
+class CreateCampaign(Act, frozen=True, tag="found"):
     """Starts a campaign, and commits to the seed of its dice."""
 
     campaign: str
     seed_commitment: str
 
-    def apply(self, world: World, config: GameConfig) -> None:
-        """The first snapshot is the empty world."""
-
     def __str__(self) -> str:
         return "the campaign begins"
 
 
-class Join(_Act, frozen=True, tag="join"):
+class Join(Act, frozen=True, tag="join"):
     """Brings imported powers into the game, each with the name of its file. One with an id replaces that power."""
 
     powers: tuple[Power, ...]
@@ -91,7 +94,7 @@ class Join(_Act, frozen=True, tag="join"):
         return f"import of {join_with_and(power.name for power in self.powers)}"
 
 
-class Update(_Act, frozen=True, tag="update"):
+class Update(Act, frozen=True, tag="update"):
     """Makes the moderator's edits to powers' sheets, and notes whose yearly figures are confirmed."""
 
     changes: dict[int, tuple[Change, ...]]
@@ -111,7 +114,7 @@ class Update(_Act, frozen=True, tag="update"):
         return f"update with {plural(count, 'change')}: {self.reason}"
 
 
-class Submit(_Act, frozen=True, tag="submit"):
+class Submit(Act, frozen=True, tag="submit"):
     """Stores each power's orders for the open month, in place of any before."""
 
     survives_undo = True
@@ -124,7 +127,7 @@ class Submit(_Act, frozen=True, tag="submit"):
         return f"orders from {plural(len(self.submissions), 'power')}"
 
 
-class Remember(_Act, frozen=True, tag="remember"):
+class Remember(Act, frozen=True, tag="remember"):
     """Notes more of a power's own names for columns, and more that it has been warned is not read."""
 
     survives_undo = True
@@ -142,7 +145,7 @@ class Remember(_Act, frozen=True, tag="remember"):
         return "a note of how one power's files are read"
 
 
-class KeepOwnWork(_Act, frozen=True, tag="keep"):
+class KeepOwnWork(Act, frozen=True, tag="keep"):
     """Notes, by power, the digest of its player's own sheets and columns."""
 
     survives_undo = True
@@ -155,7 +158,7 @@ class KeepOwnWork(_Act, frozen=True, tag="keep"):
         return f"the own sheets and columns of {plural(len(self.digests), 'power')}"
 
 
-class Decide(_Act, frozen=True, tag="decide"):
+class Decide(Act, frozen=True, tag="decide"):
     """Stores decisions that wait for the month to be run. A pass, an event or a deadline of None is taken back."""
 
     survives_undo = True
@@ -189,7 +192,7 @@ class Decide(_Act, frozen=True, tag="decide"):
         return f"{what} for the month"
 
 
-class ApplyEvents(_Act, frozen=True, tag="happen"):
+class ApplyEvents(Act, frozen=True, tag="happen"):
     """Applies events that take effect at once. `keys` mark the rows of a workbook as applied."""
 
     rows: tuple[Row, ...]
@@ -218,7 +221,7 @@ class ApplyEvents(_Act, frozen=True, tag="happen"):
         return "; ".join(str(EventCommand.from_row(row)) for row in self.rows)
 
 
-class VoidEvent(_Act, frozen=True, tag="void-event"):
+class VoidEvent(Act, frozen=True, tag="void-event"):
     """Takes back an event. `lines` are the entries that it made."""
 
     record: EventRecord
@@ -244,7 +247,7 @@ class VoidEvent(_Act, frozen=True, tag="void-event"):
         return f"void of event {self.record.id}: {self.reason}"
 
 
-class SetPlace(_Act, frozen=True, tag="chart"):
+class SetPlace(Act, frozen=True, tag="chart"):
     """Sets a place's weave and jamming, and tells the powers that are there."""
 
     place: Place
@@ -261,7 +264,7 @@ class SetPlace(_Act, frozen=True, tag="chart"):
         return f"{self.place}: {self.reason}"
 
 
-class Announce(_Act, frozen=True, tag="announce"):
+class Announce(Act, frozen=True, tag="announce"):
     """Adds a line to the month's public news, or withdraws it."""
 
     text: str
@@ -277,7 +280,7 @@ class Announce(_Act, frozen=True, tag="announce"):
         return f"news taken back: {self.text}" if self.withdrawn else f"news: {self.text}"
 
 
-class ImportTable(_Act, frozen=True, tag="tabulate"):
+class ImportTable(Act, frozen=True, tag="tabulate"):
     """Notes the digest of a result table."""
 
     survives_undo = True
@@ -291,7 +294,7 @@ class ImportTable(_Act, frozen=True, tag="tabulate"):
         return f"import of the table {self.name}"
 
 
-class DeclareBattles(_Act, frozen=True, tag="declare"):
+class DeclareBattles(Act, frozen=True, tag="declare"):
     """Declares all of the open month's battles, in place of those declared so far."""
 
     survives_undo = True
@@ -317,7 +320,7 @@ class DeclareBattles(_Act, frozen=True, tag="declare"):
         return f"the month's battles: {'; '.join(map(str, self.battles)) or 'none'}"
 
 
-class ImportCatalogue(_Act, frozen=True, tag="catalogue"):
+class ImportCatalogue(Act, frozen=True, tag="catalogue"):
     """Replaces the catalogue of what can be bought."""
 
     catalogue: Catalogue
@@ -334,7 +337,7 @@ class ImportCatalogue(_Act, frozen=True, tag="catalogue"):
         return f"import of a catalogue of {plural(len(self.catalogue), 'item')}"
 
 
-class Settle(_Act, frozen=True, tag="settle"):
+class Settle(Act, frozen=True, tag="settle"):
     """Plays one battle phase for good."""
 
     phase: str
@@ -346,7 +349,7 @@ class Settle(_Act, frozen=True, tag="settle"):
         return f"the settling of {self.phase}"
 
 
-class Turn(_Act, frozen=True, tag="turn"):
+class Turn(Act, frozen=True, tag="turn"):
     """Plays the open month."""
 
     turn: int
@@ -358,7 +361,7 @@ class Turn(_Act, frozen=True, tag="turn"):
         return f"the turn {show_turn(self.turn)}"
 
 
-class Void(_Act, frozen=True, tag="void"):
+class Void(Act, frozen=True, tag="void"):
     """Takes back one order, or the two sides of a trade. `results` and `sequels` are by power."""
 
     turn: int
@@ -401,7 +404,7 @@ class SeenSecrets(Struct, frozen=True, kw_only=True):
     total: int
 
 
-class RetireSecrets(_Act, frozen=True, tag="retire-secrets"):
+class RetireSecrets(Act, frozen=True, tag="retire-secrets"):
     """After a restore, puts the secrets in `seen` out of use. A `salt` makes all that are still to come new as well."""
 
     survives_undo = True
@@ -419,7 +422,7 @@ class RetireSecrets(_Act, frozen=True, tag="retire-secrets"):
         return "new dice secrets after a restore"
 
 
-class Undo(_Act, frozen=True, tag="undo"):
+class Undo(Act, frozen=True, tag="undo"):
     """Goes back to the world as it stood at the ledger entry `back_to`, keeping all that was handed in since."""
 
     turn: int
@@ -457,24 +460,5 @@ class Undo(_Act, frozen=True, tag="undo"):
         return f"undo of {show_turn(self.turn)}: {self.reason}"
 
 
-Forward: TypeAlias = (
-    CreateCampaign
-    | Join
-    | Update
-    | Submit
-    | Remember
-    | KeepOwnWork
-    | Decide
-    | ApplyEvents
-    | SetPlace
-    | Announce
-    | ImportTable
-    | ImportCatalogue
-    | DeclareBattles
-    | Settle
-    | Turn
-    | Void
-    | VoidEvent
-    | RetireSecrets
-)
-Act: TypeAlias = Forward | Undo
+ANY_ACT: Any = reduce(or_, Act.__subclasses__())
+"""The union of them all, as which a stored act is read."""

@@ -10,22 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import sqlalchemy as sa
 from msgspec.json import encode
-from sqlalchemy import (
-    Column,
-    Connection,
-    Engine,
-    Executable,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    NullPool,
-    Table,
-    Text,
-    create_engine,
-)
 from sqlalchemy.exc import DBAPIError
 
 from loe.rules.problems import Problem, Refused
@@ -34,55 +20,58 @@ from loe.shipped import shipped
 
 REVISION = "0003"
 
-metadata = MetaData()
+metadata = sa.MetaData()
 
-campaign = Table(
+campaign = sa.Table(
     "campaign",
     metadata,
-    Column("identity", Text, primary_key=True),
-    Column("seed", Text, nullable=False),
-    Column("head", Integer, nullable=False),
-    Column("head_hash", Text, nullable=False),
+    sa.Column("identity", sa.Text, primary_key=True),
+    sa.Column("seed", sa.Text, nullable=False),
+    sa.Column("head", sa.Integer, nullable=False),
+    sa.Column("head_hash", sa.Text, nullable=False),
 )
 
 # An entry either moves resources, or seals an act: then it has no postings, `act` names its kind, and `record` is the
 # digest of the document that lists the act's inputs, results and snapshot. An undo's seal `reverses` the seal that the
 # campaign went back to. `facts` is the JSON `[kind, source, price inputs]` of an entry that moves resources.
-entries = Table(
+entries = sa.Table(
     "entries",
     metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    *(Column(name, Integer, nullable=False) for name in ("encoding", "turn", "power")),
-    *(Column(name, Text, nullable=False) for name in ("memo", "cause", "working", "order_id")),
-    Column("reverses", Integer, nullable=False),
-    Column("act", Text, nullable=False),
-    Column("record", Text, nullable=False),
-    Column("hash", Text, nullable=False),
-    Column("facts", Text, nullable=False, server_default=""),
-    Index("entries_by_turn", "turn"),
-    Index("entries_by_act", "act", "turn"),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("encoding", "turn", "power")),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("memo", "cause", "working", "order_id")),
+    sa.Column("reverses", sa.Integer, nullable=False),
+    sa.Column("act", sa.Text, nullable=False),
+    sa.Column("record", sa.Text, nullable=False),
+    sa.Column("hash", sa.Text, nullable=False),
+    sa.Column("facts", sa.Text, nullable=False, server_default=""),
+    sa.Index("entries_by_turn", "turn"),
+    sa.Index("entries_by_act", "act", "turn"),
 )
 
-postings = Table(
+postings = sa.Table(
     "postings",
     metadata,
-    Column("entry", Integer, ForeignKey("entries.number"), primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("account", Text, nullable=False),
-    Column("resource", Text, nullable=False),
-    Column("units", Integer, nullable=False),
+    sa.Column("entry", sa.Integer, sa.ForeignKey("entries.number"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("account", sa.Text, nullable=False),
+    sa.Column("resource", sa.Text, nullable=False),
+    sa.Column("units", sa.Integer, nullable=False),
     sqlite_with_rowid=False,
 )
 
-documents = Table(
-    "documents", metadata, Column("digest", Text, primary_key=True), Column("data", LargeBinary, nullable=False)
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("data", sa.LargeBinary, nullable=False),
 )
 
-links = Table(
+links = sa.Table(
     "links",
     metadata,
-    Column("power", Integer, primary_key=True, autoincrement=False),
-    Column("secret", Text, nullable=False, unique=True),
+    sa.Column("power", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("secret", sa.Text, nullable=False, unique=True),
 )
 
 
@@ -125,7 +114,7 @@ class Database:
         self._uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={'rwc' if create else 'rw'}"
 
     @contextmanager
-    def transaction(self, *, write: bool) -> Iterator[Connection]:
+    def transaction(self, *, write: bool) -> Iterator[sa.Connection]:
         """Commits if the block finishes, and rolls back if it does not. A writer excludes other writers."""
         with _explaining(self.path), _engine(self._uri).connect() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -149,9 +138,9 @@ class Database:
 
 
 @lru_cache(maxsize=8)
-def _engine(uri: str) -> Engine:
+def _engine(uri: str) -> sa.Engine:
     """It holds no connection, only the statements that it has compiled."""
-    return create_engine("sqlite://", creator=lambda: _connect(uri), poolclass=NullPool)
+    return sa.create_engine("sqlite://", creator=lambda: _connect(uri), poolclass=sa.NullPool)
 
 
 def _connect(uri: str) -> sqlite3.Connection:
@@ -167,7 +156,7 @@ def _connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
-def revision_of(connection: Connection) -> str:
+def revision_of(connection: sa.Connection) -> str:
     """The revision of the database's tables. Refuses one that is newer than this version's."""
     revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
     if not re.fullmatch(r"(?!0000)[0-9]{4}", revision):
@@ -177,7 +166,7 @@ def revision_of(connection: Connection) -> str:
     return revision
 
 
-def migrate(connection: Connection, revision: str = REVISION) -> None:
+def migrate(connection: sa.Connection, revision: str = REVISION) -> None:
     """Runs the migrations up to that revision."""
     from alembic import command
     from alembic.config import Config
@@ -187,7 +176,7 @@ def migrate(connection: Connection, revision: str = REVISION) -> None:
     command.upgrade(config, revision)
 
 
-def tuples(connection: Connection, query: Executable) -> Iterator[tuple[Any, ...]]:
+def tuples(connection: sa.Connection, query: sa.Executable) -> Iterator[tuple[Any, ...]]:
     """The driver's own rows, as they are read. Wrapping each in a Row would double the cost of a long scan."""
     return iter(connection.execute(query).cursor)  # type: ignore[call-overload,no-any-return]
 

@@ -11,7 +11,8 @@ from loe.formats.styled import Collector, Quota
 from loe.formats.xlsx_styled import StyledXlsx
 from loe.rules.problems import Refused
 from loe.workbooks.read.spreadsheet import open_spreadsheet
-from loe.workbooks.write.builder import WorkbookBuilder, put
+from loe.workbooks.write.builder import WorkbookBuilder
+from loe.workbooks.write.sheets import put
 from tests.support.saved_files import (
     CAST,
     CLEAN,

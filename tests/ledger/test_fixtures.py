@@ -15,7 +15,7 @@ from typing import get_args
 import pytest
 
 from loe.campaign.folder import Folder
-from loe.engine.acts import Act
+from loe.engine.acts import ANY_ACT
 from loe.engine.model.codec import FORMAT, encode
 from loe.engine.model.holdings import State
 from loe.engine.old_formats import convert
@@ -131,7 +131,7 @@ def test_each_format_is_read_without_losing_a_field_and_this_one_without_gaining
                 now = json.loads(encode(value))
                 assert now == stored if is_current else holds_all(now, stored)
         if is_current:
-            assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(Act)}
+            assert {seal.act for seal in seals} == {act.__struct_config__.tag for act in get_args(ANY_ACT)}
         assert {casting.state for casting in uow.power("Vael").castings.values()} >= set(State) - {State.PREPARING}
 
 

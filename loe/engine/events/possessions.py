@@ -22,7 +22,7 @@ from loe.rules.area import parse_aoe
 from loe.rules.catalogue import Asset, Item, by_place, show_assets
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
-from loe.rules.problems import Unreadable
+from loe.rules.problems import Unreadable, parsed
 from loe.rules.ranks import required_rank
 from loe.rules.remedies import WayOut
 from loe.rules.text import choose, join_with_and, name_key, parse_name, unknown
@@ -175,11 +175,7 @@ def _grant_assets(context: EventContext, item: Item) -> str:
 def _names_magic(context: EventContext) -> bool:
     """Return whether the Detail describes a casting, which may have the same name as an item."""
     parts = _PARTS.fullmatch(context.cells.text("Detail"))
-    try:
-        parse_magic(parts["magic"] if parts else "", context.rules.categories)
-    except Unreadable:
-        return False
-    return True
+    return parsed(parse_magic, parts["magic"] if parts else "", context.rules.categories) is not None
 
 
 def _parse_casting(context: EventContext, name: str, text: str) -> Casting:

@@ -44,8 +44,6 @@ class PowerDiff(Struct, frozen=True, omit_defaults=True):
     notices: tuple[Notice, ...] = ()
     played: int = 0
     """How many of the month's orders the power had played by then."""
-    had_opened: bool = False
-    """Whether the month's income and upkeep had been posted by then."""
 
 
 class EventRecord(Struct, frozen=True, omit_defaults=True):
@@ -86,7 +84,6 @@ def diff_of(before: Power, after: Power) -> PowerDiff:
         balances={name: held for name, held in after.balances.items() if held != before.balance(name)},
         notices=tuple(after.log.notices[len(before.log.notices) :]),
         played=sum(not result.is_held for result in before.log.results),
-        had_opened=before.log.opened,
     )
 
 

@@ -27,7 +27,7 @@ from loe.engine.model.places import (
 )
 from loe.engine.model.power import Power
 from loe.rules.numbers import Mark, format_number, parse_number, parse_positive
-from loe.rules.problems import Unreadable
+from loe.rules.problems import Unreadable, parsed
 from loe.rules.text import join_with_and, name_key, parse_name, tidy, unknown
 
 _AT = re.compile(r"(?:^| )at (.+)", re.IGNORECASE)
@@ -93,11 +93,7 @@ def _parse_count(figure: str, mark: Mark) -> Fraction:
 
 def _is_figure(text: str, mark: Mark) -> bool:
     """Whether the text might be one number, even if it cannot be told which: `1,500` is no list of batches."""
-    try:
-        parse_number(text, mark)
-    except Unreadable:
-        return bool(re.fullmatch(r"[\d.,]+", text))
-    return True
+    return parsed(parse_number, text, mark) is not None or bool(re.fullmatch(r"[\d.,]+", text))
 
 
 def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "") -> dict[int, Fraction]:

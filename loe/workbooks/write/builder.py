@@ -1,23 +1,15 @@
 """The builder that every workbook is written with, and the look that every sheet shares."""
 
-from collections.abc import Iterable
 from datetime import datetime
-from decimal import Decimal
 from enum import Enum
-from functools import lru_cache
 from io import BytesIO
-from math import ceil
-from typing import Any, TypeAlias
+from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from loe.engine.model.records import Status
-from loe.formats.grid import Formula
-from loe.formats.xlsx import escape_text
 from loe.formats.xlsx_bulk import BulkSheet
-from loe.reports.markup import Tone
 
 INK = "#1F3552"
 MUTED = "#5F6B7A"
@@ -31,8 +23,6 @@ BLUSH = "#FFC7CE"
 _A4 = 9
 _HEADER = {"bold": True, "text_wrap": True, "valign": "vcenter", "border": 1, "border_color": RULE}
 HEADER = {**_HEADER, "bg_color": INK, "font_color": "#FFFFFF"}
-CELL = {"text_wrap": True, "align": "left", "indent": 1, "valign": "top", "bottom": 1, "bottom_color": PALE}
-"""In the body of a report."""
 _INPUT = {"bg_color": PAPER, "border": 1, "border_color": RULE, "valign": "top"}
 
 
@@ -69,35 +59,8 @@ def prepare_for_print(sheet: Worksheet, *, landscape: bool = True) -> None:
     sheet.set_footer("&L&A&RPage &P of &N")
 
 
-ALARM = {"font_color": RED, "bg_color": "#FDE7E9"}
-CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFF4D6"}
-QUIET = {"font_color": MUTED}
-
-TONE_COLOURS: dict[Tone, dict[str, str]] = {
-    Tone.PLAIN: {},
-    Tone.QUIET: QUIET,
-    Tone.GOOD: {"font_color": "#1E6B34"},
-    Tone.BUSY: {"font_color": "#1558B0"},
-    Tone.CAUTION: CAUTION,
-    Tone.ALARM: ALARM,
-}
-STATUS_TONES = {
-    Status.DONE: Tone.GOOD,
-    Status.STARTED: Tone.BUSY,
-    Status.REFUSED: Tone.ALARM,
-    Status.RULING: Tone.CAUTION,
-    Status.SCHEDULED: Tone.QUIET,
-    Status.VOIDED: Tone.CAUTION,
-}
-
-
-Value: TypeAlias = str | int | Decimal
-"""An empty string is an empty cell."""
-
 _CREATED = datetime(2000, 1, 1)
 _HEADER_LENGTH = 100
-_TALLEST_ROW = 409
-LINE_HEIGHT = 15
 
 
 class Tab(Enum):
@@ -124,6 +87,7 @@ class WorkbookBuilder:
 
     @property
     def names(self) -> list[str]:
+        """Those of its sheets so far."""
         return [sheet.name for sheet in self.book.worksheets()]
 
     def add(self, name: str, tab: Tab | None, *, landscape: bool = True) -> Worksheet:
@@ -151,34 +115,6 @@ class WorkbookBuilder:
             prepare_for_print(sheet, landscape=landscape)
         else:
             sheet.hide()
-
-
-def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: Format | None = None) -> None:
-    """Write one cell. Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
-    if isinstance(value, Formula):
-        saved = "" if value.saved is None else value.saved  # XlsxWriter does not escape this text, as it does others.
-        sheet.write_formula(row, column, value.text, look, escape_text(saved) if isinstance(saved, str) else saved)
-    elif not isinstance(value, str):
-        sheet.write_number(row, column, float(value), look)
-    elif value:
-        sheet.write_string(row, column, value, look)
-    elif look:
-        sheet.write_blank(row, column, None, look)
-
-
-def height_of(values: Iterable[Value | Formula], widths: Iterable[int], padding: int = 0) -> int:
-    """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
-    lines = 1
-    for text, width in zip(values, widths, strict=False):
-        if isinstance(text, str) and (len(text) > width or "\n" in text):
-            lines = max(lines, _lines(text, width))
-    return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
-
-
-@lru_cache(maxsize=1024)
-def _lines(text: str, width: int) -> int:
-    letters = max(width * 1.12 - 4, width * 0.85)
-    return sum(ceil(len(line) / letters) or 1 for line in text.split("\n"))
 
 
 def _print_header(title: str) -> str:

@@ -17,9 +17,9 @@ from loe.rules.calendar import show_turn
 from loe.rules.text import plural
 from loe.workbooks import layout
 from loe.workbooks.layout import DRY_RUN, Column, Sheet
-from loe.workbooks.write.builder import CELL, PAPER, Tab, WorkbookBuilder
+from loe.workbooks.write.builder import PAPER, Tab, WorkbookBuilder
 from loe.workbooks.write.report_sheets import result_cells, write_catalogue, write_forces
-from loe.workbooks.write.sheets import Listing, Page, offer, write_form, write_labels, write_listing
+from loe.workbooks.write.sheets import CELL, Listing, Page, offer, write_form, write_labels, write_listing
 
 _OVERVIEW = "Overview"
 _WIDTHS = (24, 24, 12, 12, 13, 13, 20)

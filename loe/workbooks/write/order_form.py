@@ -23,7 +23,8 @@ from loe.workbooks.order_form.months import COSTS, SHORT, YearCells, shown_formu
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.workings import Workings
 from loe.workbooks.read.table import respelled
-from loe.workbooks.write.builder import HEADER, INK, PALE, PAPER, RED, RULE, Style, WorkbookBuilder, put
+from loe.workbooks.write.builder import HEADER, INK, PALE, PAPER, RED, RULE, Style, WorkbookBuilder
+from loe.workbooks.write.sheets import put
 
 _LOST = Formula("NA()", "#N/A")
 """In place of a cell that gave no text, such as a date. Left empty, it would let a refused order run."""

@@ -19,7 +19,8 @@ from loe.reports.data import Beside, OwnColumns, OwnWork, PowerView
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 from loe.workbooks.layout import CLAIMS
-from loe.workbooks.write.builder import Style, Tab, WorkbookBuilder, put
+from loe.workbooks.write.builder import Style, Tab, WorkbookBuilder
+from loe.workbooks.write.sheets import put
 
 _FIRST_ROW = 2
 

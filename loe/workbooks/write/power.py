@@ -30,10 +30,10 @@ from loe.workbooks.read.roster.context import RowValues
 from loe.workbooks.read.roster.sheets import cells_of
 from loe.workbooks.read.roster.units import garrison_lines
 from loe.workbooks.write import report_sheets
-from loe.workbooks.write.builder import Tab, Value, WorkbookBuilder
+from loe.workbooks.write.builder import Tab, WorkbookBuilder
 from loe.workbooks.write.order_form import form_columns, write_blank_form, write_order_form
 from loe.workbooks.write.player_sheets import CellWriter, with_formulas, write_own_columns, write_own_sheets
-from loe.workbooks.write.sheets import Page, write_form, write_labels
+from loe.workbooks.write.sheets import Page, Value, write_form, write_labels
 from loe.workbooks.write.year import YearSheet
 
 _MOST_TABS = 10

@@ -16,8 +16,8 @@ from loe.workbooks import layout
 from loe.workbooks.layout import CATALOGUE, Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
 from loe.workbooks.read.proofs import SEE_DICE, show_dice
-from loe.workbooks.write.builder import STATUS_TONES, Tab, WorkbookBuilder
-from loe.workbooks.write.sheets import Listing, Page, listing_for, write_form
+from loe.workbooks.write.builder import Tab, WorkbookBuilder
+from loe.workbooks.write.sheets import STATUS_TONES, Listing, Page, listing_for, write_form
 
 _WIDTHS = (20, 17, 17, 17, 17, 17)
 _TABS = (

@@ -1,38 +1,24 @@
 """The kinds of sheet: a listing of one table, a form to fill in, and a page of headings and sentences."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache
 from math import ceil
-from typing import Any
+from typing import Any, TypeAlias
 
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from loe.engine.model.records import Status
 from loe.formats.grid import Formula
+from loe.formats.xlsx import escape_text
 from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, Section
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ReportColumn, ReportRow, ReportTable
 from loe.reports.wording import joined
 from loe.rules import limits
 from loe.workbooks.layout import Column, Sheet
-from loe.workbooks.write.builder import (
-    CELL,
-    HEADER,
-    INK,
-    LINE_HEIGHT,
-    MUTED,
-    PALE,
-    PAPER,
-    QUIET,
-    RED,
-    RULE,
-    TONE_COLOURS,
-    Style,
-    Tab,
-    Value,
-    WorkbookBuilder,
-    height_of,
-    put,
-)
+from loe.workbooks.write.builder import HEADER, INK, MUTED, PALE, PAPER, RED, RULE, Style, Tab, WorkbookBuilder
 
 _TITLE_LENGTH = 32
 _MESSAGE_LENGTH = 255
@@ -42,11 +28,64 @@ _PADDING = 3
 _BAND_HEIGHT = 22
 _PAGE_WIDTH = 220
 """The most characters across a page that can still be read in print."""
+CELL = {"text_wrap": True, "align": "left", "indent": 1, "valign": "top", "bottom": 1, "bottom_color": PALE}
+"""In the body of a report."""
+ALARM = {"font_color": RED, "bg_color": "#FDE7E9"}
+CAUTION = {"font_color": "#7A4B00", "bg_color": "#FFF4D6"}
+QUIET = {"font_color": MUTED}
+TONE_COLOURS: dict[Tone, dict[str, str]] = {
+    Tone.PLAIN: {},
+    Tone.QUIET: QUIET,
+    Tone.GOOD: {"font_color": "#1E6B34"},
+    Tone.BUSY: {"font_color": "#1558B0"},
+    Tone.CAUTION: CAUTION,
+    Tone.ALARM: ALARM,
+}
+STATUS_TONES = {
+    Status.DONE: Tone.GOOD,
+    Status.STARTED: Tone.BUSY,
+    Status.REFUSED: Tone.ALARM,
+    Status.RULING: Tone.CAUTION,
+    Status.SCHEDULED: Tone.QUIET,
+    Status.VOIDED: Tone.CAUTION,
+}
+Value: TypeAlias = str | int | Decimal
+"""An empty string is an empty cell."""
+_TALLEST_ROW = 409
+LINE_HEIGHT = 15
 FIGURE: dict[str, object] = {"align": "right", "indent": 2}
 _INDENTED: dict[str, object] = {"align": "left", "indent": 1}
 _CENTRED: dict[str, object] = {"align": "center", "indent": 0}
 _BUDGET_FIGURES = {"Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep"}
 """Left as numbers, so that they take formulas. Other input is text, or a spreadsheet would make 1/2 a date."""
+
+
+def put(sheet: Worksheet, row: int, column: int, value: Value | Formula, look: Format | None = None) -> None:
+    """Write one cell. Text stays text, whatever it looks like. With no `look`, the cell takes its column's."""
+    if isinstance(value, Formula):
+        saved = "" if value.saved is None else value.saved  # XlsxWriter does not escape this text, as it does others.
+        sheet.write_formula(row, column, value.text, look, escape_text(saved) if isinstance(saved, str) else saved)
+    elif not isinstance(value, str):
+        sheet.write_number(row, column, float(value), look)
+    elif value:
+        sheet.write_string(row, column, value, look)
+    elif look:
+        sheet.write_blank(row, column, None, look)
+
+
+def height_of(values: Iterable[Value | Formula], widths: Iterable[int], padding: int = 0) -> int:
+    """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
+    lines = 1
+    for text, width in zip(values, widths, strict=False):
+        if isinstance(text, str) and (len(text) > width or "\n" in text):
+            lines = max(lines, _lines(text, width))
+    return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
+
+
+@lru_cache(maxsize=1024)
+def _lines(text: str, width: int) -> int:
+    letters = max(width * 1.12 - 4, width * 0.85)
+    return sum(ceil(len(line) / letters) or 1 for line in text.split("\n"))
 
 
 class Listing:

@@ -18,7 +18,8 @@ from loe.rules.text import join_with_and
 from loe.workbooks.order_form.form import PAID_LINES, WHAT_IF_LINE, LiveFigure, OrderForm
 from loe.workbooks.order_form.tables import FOLLOWED
 from loe.workbooks.order_form.workings import Workings, exact
-from loe.workbooks.write.builder import CAUTION, INK, LINE_HEIGHT, MUTED, PALE, PAPER, RULE, Tab, WorkbookBuilder
+from loe.workbooks.write.builder import INK, MUTED, PALE, PAPER, RULE, Tab, WorkbookBuilder
+from loe.workbooks.write.sheets import CAUTION, LINE_HEIGHT
 
 _CHART_PIXELS = 100
 _LONGEST_LABEL = 4
