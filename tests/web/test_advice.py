@@ -8,7 +8,7 @@ import pytest
 
 import loe
 from loe.rules.problems import Problem
-from loe.rules.remedies import WORDINGS, Remap, WayOut
+from loe.rules.remedies import Remap, WayOut
 from loe.web.shared.templates import TEMPLATES
 from tests.support.check_page import CheckTab
 from tests.support.visits import COMMAND_LINE, routes, spend, words
@@ -121,4 +121,4 @@ def test_a_remedy_is_a_flag_in_the_terminal_and_a_link_for_the_moderator_alone()
 
 def test_every_link_of_a_remedy_leads_to_a_page(site):
     pages = {path.removeprefix("/m/{secret}") for _, path in routes(site, "m", "get")}
-    assert {wording.link for wording in WORDINGS.values()} <= pages
+    assert {way_out.link for way_out in WayOut} <= pages

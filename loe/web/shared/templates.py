@@ -28,7 +28,7 @@ from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.remedies import WORDINGS, WayOut
+from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, plural
 
 _MOST_CHARTS = 2
@@ -40,9 +40,8 @@ def advice(page: Context, problem: Problem) -> Markup:
 
     A page sets `takes_mapping` if it has a field for mappings, and `moderators_home` if it may link to those pages.
     """
-    wording = WORDINGS[problem.remedy] if isinstance(problem.remedy, WayOut) else None
-    if wording and wording.link and (home := page.get("moderators_home")):
-        link = Markup('<a href="{}">{}</a>').format(home + wording.link, wording.page)
+    if isinstance(remedy := problem.remedy, WayOut) and remedy.link and (home := page.get("moderators_home")):
+        link = Markup('<a href="{}">{}</a>').format(home + remedy.link, remedy.page)
         return Markup("{}; {}.").format(capitalised(problem.cause), link)
     return escape(sentence(problem.for_page(takes_mapping=page.get("takes_mapping", False)).cause))
 
