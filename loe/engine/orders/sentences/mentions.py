@@ -80,6 +80,7 @@ class Mentions:
         self._positions = {at: n for n, at in enumerate(accumulate((len(key) + 1 for key in words.keys), initial=0))}
         self._found: defaultdict[int, list[Mention]] = defaultdict(list)
         self.senses = 0
+        self.senses_at: defaultdict[int, int] = defaultdict(int)
         self._add(lexicon.mentions(words))
         found = list(lexicon.verbs.found_in(words))
         self.is_story = not self.senses and all(verb.fit > Fit.EVERYDAY for verb in found)
@@ -102,10 +103,11 @@ class Mentions:
         for mention in list(mentions):
             self._found[mention.start].append(mention)
             self.senses |= mention.sense
+            self.senses_at[mention.start] |= mention.sense
 
     def at(self, start: int, senses: int) -> list[Mention]:
         """Return those of some senses that start there."""
-        return [each for each in self._found.get(start, ()) if each.sense & senses]
+        return [each for each in self._found[start] if each.sense & senses] if self.senses_at[start] & senses else []
 
     def of(self, senses: int) -> list[Mention]:
         """Return all those of some senses."""
@@ -171,6 +173,8 @@ class Mentions:
     def _new_name(self, start: int, own: list[int]) -> Iterator[Mention]:
         """It is inexact if it holds a word of a known name, and faint if nothing but its position makes it a name."""
         words, end = self.words, own[-1] + 1
+        if any(name.end == end and not name.is_faint for name in self.at(own[0], Sense.NAMED)):
+            return
         keys = [plain_key(words.text(at, at + 1)) for at in own]
         small = [words.keys[at] for at in own if not words.is_capital(at)]
         has_landmark = not LANDMARKS.isdisjoint(small)
@@ -183,8 +187,6 @@ class Mentions:
         if len(small) > _MOST_SMALL_WORDS or (0 < len(small) < len(own) and not is_marked):
             return
         borrowed = [key for key in keys if self._lexicon.has_word(key) and "'" not in key]
-        if any(name.end == end and not name.is_faint for name in self.at(own[0], Sense.NAMED)):
-            return
         is_known = any(self.at(at, Sense.MAGIC) or (at in words.slips and at in self.known) for at in own)
         is_known |= len(borrowed) == len(keys) or not LANDMARKS.issuperset(borrowed)
         is_doubtful = is_known or (bool(small) and not (has_landmark and start < own[0]))

@@ -8,6 +8,7 @@ They are found in a sketch of the line, where names are tags and what the order 
 
 import re
 from collections.abc import Container, Iterable
+from functools import lru_cache
 
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.mentions import Mentions
@@ -87,4 +88,9 @@ def objection(mentions: Mentions, verb: SpokenVerb, left_out: Container[int]) ->
         key = words.keys[verb.start]
         tokens[verb.start] = "<past>" if verb.fit is Fit.PAST else f"<verb> {'ing' if key.endswith('ing') else key}"
     sketch = " ".join(token if at in left_out else token.upper() for at, token in enumerate(tokens))
+    return _objection_to(sketch)
+
+
+@lru_cache(maxsize=1024)
+def _objection_to(sketch: str) -> str:
     return next((why for why, pattern in _PATTERNS.items() if pattern.search(f" {sketch} ")), "")

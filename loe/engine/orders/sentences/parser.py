@@ -110,7 +110,8 @@ def _cheapest(mentions: Mentions) -> list[_Draft]:
     """The best reading and those near it. The cheapest draft with any verb is always the one that is carried on."""
     verbs, arrivals = list(_worth_trying(mentions)), count()
     waiting = sorted((int(verb.fit), 0, next(arrivals), _Draft(verb, {}, verb.fit)) for verb in verbs)
-    phrases_with = cache(lambda verb: cache(PhraseFinder(mentions, verb).at))
+    finders = {verb: PhraseFinder(mentions, verb) for verb in verbs}
+    phrases_at = cache(lambda verb, start: finders[verb].at(start))
     seen: defaultdict[tuple[SpokenVerb, int], set[object]] = defaultdict(set)
     readings, limit = [], math.inf
     while waiting and waiting[0][0] <= limit:
@@ -122,7 +123,7 @@ def _cheapest(mentions: Mentions) -> list[_Draft]:
                 limit = min(limit, reading.limit())
         elif said not in here and len(here) < _MOST_DRAFTS:
             here.add(said)
-            steps = (_with_phrase(draft, phrase, mentions) for phrase in phrases_with(draft.verb)(draft.end))
+            steps = (_with_phrase(draft, phrase, mentions) for phrase in phrases_at(draft.verb, draft.end))
             for longer in filter(None, (*steps, _with_another(draft, mentions))):
                 heappush(waiting, (longer.cost, len(longer.flaws), next(arrivals), longer))
     return sorted(readings, key=lambda reading: (reading.cost, verbs.index(reading.verb)))

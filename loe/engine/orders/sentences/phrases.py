@@ -107,8 +107,10 @@ class PhraseFinder:
 
     def _worded_at(self, start: int) -> Iterator[Phrase]:
         words, verb = self._words, self._verb
-        is_bare_value = self._mentions.at(start, ~0) or "Note" in self._wants
-        for wording in (*self._wordings.get(words.keys[start], ()), *(self._wordings[""] if is_bare_value else ())):
+        senses = self._mentions.senses_at[start]
+        senses |= Sense.PROSE if senses or "Note" in self._wants else Sense.NOTHING
+        bare = [wording for wording in self._wordings[""] if wording.senses & senses]
+        for wording in (*self._wordings.get(words.keys[start], ()), *bare):
             end = start + len(wording.before)
             if not words.has(start, wording.before):
                 continue
