@@ -1,6 +1,6 @@
 """Trying a casting beside a power's other orders: its price and risk, and the months in which it would fit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -17,10 +17,10 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.plan import plan
 from loe.engine.phases.resolution import resolve_releases
-from loe.engine.preview import MonthPreview, months_after, preview_month
+from loe.engine.preview import MonthPreview, preview_month
 from loe.modules.risk import Risk
 from loe.rules import limits
-from loe.rules.calendar import first_week, turn_of
+from loe.rules.calendar import MONTHS_PER_YEAR, first_week, turn_of
 from loe.rules.problems import Problem, Refused
 from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row
@@ -87,6 +87,16 @@ class TrialBench:
         free_aoe = booked.benefits(situation.catalogue).free_aoe_at(mage.place, mage.free_aoe).value
         return Trial(situation.turn, first, quote, tuple(warnings), replace(mage, free_aoe=free_aoe), castings)
 
+    def months(self) -> Iterator[int]:
+        """The months worth trying: up to a year after all work has ended but that of unchanging monthly orders."""
+        turn = last = self._now
+        while turn <= min(last + MONTHS_PER_YEAR, self._now + limits.FORECAST_MONTHS - 1):
+            yield turn
+            closed = self._month(turn).closed
+            if turn == self._now or any(each.is_held or each.again != each.row.cells for each in closed.report.results):
+                last = max([turn, *(turn_of(mage.busy_until) for mage in closed.power.mages.values())])
+            turn += 1
+
     def first_free(self, cells: dict[str, str], turns: Iterable[int], by: int | None = None) -> Trial | None:
         """Try those months until the order starts in one, is ready `by` then, and is in no later order's way."""
         for turn in turns:
@@ -121,7 +131,7 @@ class TrialBench:
         results: list[Result] = []
         for _ in range(_MOST_TRIES):
             log = Log(opened=True, risked=dict(booked.log.risked))
-            tried = replace(booked.copy(), standing=[], deferred=[], proposals=[], unposted=[], log=log)
+            tried = replace(_no_orders(booked.copy()), unposted=[], log=log)
             if results:
                 tried.balances = dict.fromkeys(tried.balances, _AMPLE)
             if self._unit:
@@ -135,16 +145,34 @@ class TrialBench:
         raise Refused(*results[0].problems)
 
     def _is_in_the_way(self, trial: Trial) -> bool:
-        """Whether a later month would accept fewer of the held and repeating orders, with its mages at this work."""
+        """Whether a later month would accept fewer of its mages' held and repeating orders, with them at this work."""
         situation, _, closed = self._month(trial.turn)
         if not (closed.power.standing and situation.rules.one_preparation_at_a_time):
             return False
-        power = closed.power.copy()
+        idle, busy = closed.power, closed.power.copy()
         for casting in trial.castings:
-            mage = power.mages[name_key(casting.mage)]
-            power.put(replace(mage, busy_until=max(mage.busy_until, casting.ready)))
-        later = months_after(replace(closed, power=power), situation, turn_of(trial.ready))
-        return any(_accepted(month) < _accepted(self._month(month.report.turn).closed) for month in later)
+            mage = busy.mages[name_key(casting.mage)]
+            busy.put(replace(mage, busy_until=max(mage.busy_until, casting.ready)))
+        team = trial.mage.circle or trial.mage.name
+        names = {name_key(name) for name in (team, *(mage.name for mage in idle.members(team)))}
+        for turn in range(trial.turn + 1, turn_of(trial.ready) + 1):
+            situation, _, expected = self._month(turn)
+            rows = (each.row for each in expected.report.results if _bears_on(names, each.row) and each.accepted)
+            theirs = Submission.of(rows)
+            without, beside = (preview_month(_no_orders(each), theirs, situation, None) for each in (idle, busy))
+            if _accepted(beside) < _accepted(without):
+                return True
+            idle, busy = without.power, beside.power
+        return False
+
+
+def _bears_on(mages: set[str], row: Row) -> bool:
+    """Whether an order can matter to those mages' calendars. Another mage's does not, nor does a payment."""
+    return name_key(row.cells["Mage"]) in mages if "Mage" in row.cells else "Amount" not in row.cells
+
+
+def _no_orders(power: Power) -> Power:
+    return replace(power, standing=[], deferred=[], proposals=[])
 
 
 def _planned(power: Power, situation: Situation, orders: Submission) -> _PlannedMonth:

@@ -115,7 +115,7 @@ def find_casters(
         risk = bench.risk(trial, view.places)
         if trial.quote.problems:
             return Candidate(name, trial, risk)
-        soonest = bench.first_free(order, range(now, now + limits.FORECAST_MONTHS))
+        soonest = bench.first_free(order, bench.months())
         latest = bench.first_free(order, range(last, now - 1, -1), by=last) if last is not None else None
         return Candidate(name, trial, risk, soonest, latest)
 

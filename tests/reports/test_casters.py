@@ -53,6 +53,15 @@ def test_the_last_month_leaves_her_held_order_alone_and_the_turns_bear_it_out():
     assert {casting.name: casting.state for casting in play.power().castings.values()}["Sun"] == "stored"
 
 
+def test_a_monthly_order_leaves_no_room_for_long_work_until_its_last_month():
+    """Each month's D4 takes a week. After the 30th, in Y3 M6, four months more end in the second week of M10."""
+    play = Play()
+    play.send("cast | Mage=Orla | Magic=D4 | Repeat=30", "cast | Mage=Ysolde | Magic=D4 | Repeat=monthly")
+    able = casters(play, {"Action": "prepare", "Magic": "D5 + Move 3"})
+    assert dates(able["Orla"]) == ("Y3 M6", "Y3 M10 week 2", None)
+    assert able["Ysolde"].soonest is None
+
+
 def test_the_balance_does_not_count_and_a_past_month_is_refused():
     play = Play("Y1 M3")
     play.send("spend | Amount=100 Ether")
