@@ -18,13 +18,12 @@ from loe.modules.attached import find_module, module_names, parse_memory, parse_
 from loe.modules.inputs import inputs_of
 from loe.reports.data import parse_stamp
 from loe.rules.amounts import parse_amounts
-from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_categories, parse_magic, parse_skill, show_magic
 from loe.rules.numbers import format_number, parse_decimal, parse_number, parse_whole
 from loe.rules.problems import Refused, Unreadable
-from loe.rules.ranks import parse_range, parse_rank
+from loe.rules.ranks import parse_aoe, parse_range, parse_rank
 from loe.rules.text import parse_name
 from loe.rules.units import parse_advancement
 from loe.workbooks import layout

@@ -28,8 +28,7 @@ from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_ench
 from loe.rules.house import HouseRules
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
-from loe.rules.spells import quote_charge, quote_spell
-from loe.rules.summonings import quote_summoning
+from loe.rules.spells import quote_charge, quote_spell, quote_summoning
 from loe.rules.text import join_with_and, name_key, plural
 from loe.rules.units import Kind, quote_artifice, quote_build
 

@@ -10,9 +10,8 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS
 from loe.modules.protocol import WEAVES
-from loe.rules.area import CLASSES
 from loe.rules.catalogue import EXAMPLES
-from loe.rules.ranks import RANKS
+from loe.rules.ranks import CLASSES, RANKS
 from loe.rules.units import Kind
 
 

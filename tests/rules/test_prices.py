@@ -7,8 +7,15 @@ import pytest
 
 from loe.rules.enchantments import quote_enchantment
 from loe.rules.house import HouseRules
-from loe.rules.spells import at_speed, is_major, quote_charge, quote_spell, spell_weeks, summoning_weeks
-from loe.rules.summonings import quote_summoning
+from loe.rules.spells import (
+    at_speed,
+    is_major,
+    quote_charge,
+    quote_spell,
+    quote_summoning,
+    spell_weeks,
+    summoning_weeks,
+)
 from loe.rules.units import Design, Kind, quote_artifice, quote_starting_army
 
 RULES = HouseRules()

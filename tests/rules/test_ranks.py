@@ -2,9 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from loe.rules.area import check_area
 from loe.rules.house import HouseRules
-from loe.rules.ranks import parse_rank, reach, required_rank
+from loe.rules.ranks import check_area, parse_rank, reach, required_rank
 from loe.rules.spells import check_bargain
 
 TABLE = [

@@ -10,13 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loe.rules.amounts import parse_amounts, show_amounts, without_resource
-from loe.rules.area import parse_aoe
 from loe.rules.calendar import parse_turn, parse_week, show_turn, show_week
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic, parse_skill
 from loe.rules.numbers import format_number, parse_number
 from loe.rules.problems import Unreadable
-from loe.rules.ranks import parse_range, parse_rank
+from loe.rules.ranks import parse_aoe, parse_range, parse_rank
 from loe.rules.text import name_key, nearest, tidy
 from loe.rules.units import parse_advancement
 from tests.support.messages import suggesting

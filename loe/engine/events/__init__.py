@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
-from loe.engine.events import castings, forces, mages, possessions, powers
+from loe.engine.events import castings, forces, possessions, powers
 from loe.engine.events.command import PRIVATE, When, read_when
 from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.battles import BattlePhase, battle_named
@@ -21,9 +21,9 @@ from loe.rules.problems import Problem
 from loe.rules.rows import Cells, Row
 from loe.rules.text import choose, name_key
 
-_ON_MAGES = (mages.kill, mages.capture, mages.free, mages.promote)
+_ON_MAGES = (forces.kill, forces.capture, forces.free, forces.promote)
 _ON_HOLDINGS = (forces.move, forces.lose, forces.gain, possessions.transfer, possessions.grant, possessions.destroy)
-_ON_MAGIC = (castings.end, castings.overrule, mages.cleanse)
+_ON_MAGIC = (castings.end, castings.overrule, forces.cleanse)
 _ON_POWERS = (powers.add, powers.remove, powers.tell, powers.rename, powers.retire, powers.return_to_play)
 EVENTS = {event.name: event for event in (*_ON_MAGES, *_ON_HOLDINGS, *_ON_MAGIC, *_ON_POWERS)}
 WHEN = tuple(when.value for when in When)

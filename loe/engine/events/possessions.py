@@ -18,12 +18,11 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Parcel
 from loe.engine.model.selection import select_mages
 from loe.rules import limits
-from loe.rules.area import parse_aoe
 from loe.rules.catalogue import Asset, Item, by_place, show_assets
 from loe.rules.magic import parse_magic
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Unreadable, parsed
-from loe.rules.ranks import required_rank
+from loe.rules.ranks import parse_aoe, required_rank
 from loe.rules.remedies import WayOut
 from loe.rules.text import choose, join_with_and, name_key, parse_name, unknown
 from loe.rules.units import Kind

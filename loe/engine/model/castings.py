@@ -13,8 +13,7 @@ from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
 from loe.rules.calendar import first_week, show_turn, turn_of, year_of
 from loe.rules.house import HouseRules
-from loe.rules.spells import is_major
-from loe.rules.summonings import last_month_present
+from loe.rules.spells import is_major, last_month_present
 from loe.rules.text import name_key
 
 

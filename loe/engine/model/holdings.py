@@ -17,10 +17,9 @@ from msgspec.structs import replace
 from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
 from loe.rules.amounts import ZERO
-from loe.rules.area import CLASSES
 from loe.rules.catalogue import AnyEffect, Asset, Training
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
-from loe.rules.ranks import Rank
+from loe.rules.ranks import CLASSES, Rank
 from loe.rules.text import name_key
 from loe.rules.units import Design
 

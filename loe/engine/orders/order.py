@@ -19,11 +19,10 @@ from loe.engine.orders.columns import OPTIONS, OrderColumn, OwnPhrases, ParseCon
 from loe.engine.orders.speech import Sense, Speech
 from loe.rules import limits
 from loe.rules.amounts import Amounts, parse_amounts, show_amounts
-from loe.rules.area import CLASSES, parse_aoe
 from loe.rules.calendar import show_turn
 from loe.rules.magic import Magic
 from loe.rules.numbers import format_number, parse_whole
-from loe.rules.ranks import RANGES, Range, parse_range
+from loe.rules.ranks import CLASSES, RANGES, Range, parse_aoe, parse_range
 from loe.rules.rows import UNREAD_LINE, Cells
 from loe.rules.text import name_key
 from loe.rules.units import parse_advancement

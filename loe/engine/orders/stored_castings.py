@@ -14,11 +14,10 @@ from loe.engine.model.places import same_place, show_position
 from loe.engine.model.records import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import qualified
-from loe.rules.area import CLASSES, check_area
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
-from loe.rules.ranks import Rank
+from loe.rules.ranks import CLASSES, Rank, check_area
 from loe.rules.text import join_with_and, name_key, unknown
 
 

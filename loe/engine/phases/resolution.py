@@ -27,8 +27,8 @@ from loe.modules.attached import Attachment, resolve
 from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
 from loe.modules.risk import PlannedRelease, RiskTracker
-from loe.rules.area import people_covered
 from loe.rules.calendar import WEEKS_PER_MONTH, first_week, show_turn, turn_of
+from loe.rules.ranks import people_covered
 from loe.rules.text import name_key
 
 BEFORE_BATTLES = 0

@@ -18,9 +18,9 @@ from loe.engine.orders.sentences.lexicon import names_of
 from loe.reports.casters import find_casters
 from loe.reports.data import PowerView
 from loe.reports.order_list import ShownList
-from loe.rules.area import CLASSES, people_covered
 from loe.rules.numbers import parse_whole
 from loe.rules.problems import Problem, Refused
+from loe.rules.ranks import CLASSES, people_covered
 from loe.rules.text import tidy
 from loe.workbooks.layout import ORDERS, Column
 

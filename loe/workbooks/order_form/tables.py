@@ -21,7 +21,6 @@ from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.estimate import Estimate
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO
-from loe.rules.area import CLASSES, SIZES, parse_aoe, people_covered
 from loe.rules.calendar import (
     MONTH_NAMES,
     MONTHS_PER_YEAR,
@@ -39,9 +38,16 @@ from loe.rules.magic import HIGHEST_LEVEL, Magic, parse_category
 from loe.rules.numbers import format_number
 from loe.rules.problems import Unreadable
 from loe.rules.quote import Quote
-from loe.rules.ranks import Rank, required_rank
-from loe.rules.spells import free_classes, high_magic, quote_charge, quote_spell, spell_weeks, summoning_weeks
-from loe.rules.summonings import quote_summoning
+from loe.rules.ranks import CLASSES, SIZES, Rank, parse_aoe, people_covered, required_rank
+from loe.rules.spells import (
+    free_classes,
+    high_magic,
+    quote_charge,
+    quote_spell,
+    quote_summoning,
+    spell_weeks,
+    summoning_weeks,
+)
 from loe.rules.text import join_with_and
 from loe.rules.units import Design, Kind, check_artificer, quote_artifice, quote_build
 from loe.workbooks.order_form.prices import CATEGORIES

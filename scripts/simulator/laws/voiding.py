@@ -12,9 +12,9 @@ from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.model.world import World
-from loe.rules.area import CLASSES
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
+from loe.rules.ranks import CLASSES
 from scripts.simulator.laws.law import Broken, Case, Law
 from scripts.simulator.side_game import Given, Story, debts, found_side_game, play_at_random, play_idly, play_without
 from scripts.simulator.twins import copy_of

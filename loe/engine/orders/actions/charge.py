@@ -13,9 +13,9 @@ from loe.engine.orders.gate import accept, ask, own_price
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, check_user, point_to_the_others, take
-from loe.rules.area import CLASSES, check_area
 from loe.rules.catalogue import Priced
 from loe.rules.quote import Quote
+from loe.rules.ranks import CLASSES, check_area
 from loe.rules.spells import quote_charge
 
 

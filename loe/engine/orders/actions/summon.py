@@ -17,8 +17,7 @@ from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
 from loe.rules.quote import Quote
 from loe.rules.ranks import check_rank, required_rank
-from loe.rules.spells import BARGAIN_WEEKS, check_bargain
-from loe.rules.summonings import quote_summoning
+from loe.rules.spells import BARGAIN_WEEKS, check_bargain, quote_summoning
 from loe.rules.units import Kind
 
 

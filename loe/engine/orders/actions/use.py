@@ -15,11 +15,10 @@ from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
 from loe.rules.amounts import ETHER, ZERO
-from loe.rules.area import CLASSES
 from loe.rules.enchantments import check_enchantable
 from loe.rules.numbers import format_number
 from loe.rules.quote import Account
-from loe.rules.ranks import check_rank
+from loe.rules.ranks import CLASSES, check_rank
 
 
 def use(context: OrderContext) -> None:

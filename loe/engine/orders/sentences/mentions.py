@@ -22,9 +22,8 @@ from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, reserved_words
 from loe.engine.orders.sentences.words import Words
 from loe.engine.orders.speech import Sense
 from loe.rules.amounts import RESEARCH
-from loe.rules.area import SIZES
 from loe.rules.calendar import MONTH_NAMES
-from loe.rules.ranks import RANGES
+from loe.rules.ranks import RANGES, SIZES
 from loe.rules.text import name_key, plain_key
 
 # The patterns are for a line's keys, with one space between them.

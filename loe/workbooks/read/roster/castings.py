@@ -15,15 +15,13 @@ from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, 
 from loe.engine.model.power import Power
 from loe.rules import limits
 from loe.rules.amounts import ETHER, ZERO
-from loe.rules.area import CLASSES, parse_aoe
 from loe.rules.calendar import coming_turn, coming_week, first_week, recent_week, show_turn, show_week
 from loe.rules.enchantments import MOST_PER_BATCH, last_active_month, quote_enchantment
 from loe.rules.magic import Categories, Magic, parse_category, parse_magic, show_magic
 from loe.rules.numbers import format_number, parse_positive, parse_whole
-from loe.rules.ranks import Rank, parse_rank, required_rank
+from loe.rules.ranks import CLASSES, Rank, parse_aoe, parse_rank, required_rank
 from loe.rules.rows import Cells
-from loe.rules.spells import at_speed, free_classes, spell_weeks, summoning_weeks
-from loe.rules.summonings import last_month_present
+from loe.rules.spells import at_speed, free_classes, last_month_present, spell_weeks, summoning_weeks
 from loe.rules.text import choice_parser, join_with_and, name_key, parse_name, plural, unknown
 from loe.rules.units import Kind, parse_advancement
 from loe.workbooks.layout import CASTINGS, MAGES
