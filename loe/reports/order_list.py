@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loe.engine.model.holdings import State
 from loe.engine.model.power import Power
 from loe.engine.model.records import NoticeKind, Report, Result, Status
 from loe.engine.model.situation import Situation
@@ -25,7 +26,7 @@ from loe.rules import limits
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import join_with_and, name_key, plural
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
 _FATES = {
@@ -84,7 +85,8 @@ def public_receipt(
 
     A reason, an outcome or a warning may tell of balances, mages or other orders, so none is given. Nor is a price
     that would differ for a rich power with no assets or free classes, such as an instalment or a trait's price.
-    What the player has since made of a line in private stays private.
+    What the player has since made of a line in private stays private, as does the name of a casting that the line
+    calls only by its vessel.
 
     `sentences` are any that have been worked out already, by the ids of their results.
     """
@@ -100,7 +102,10 @@ def public_receipt(
             if result and result.row.file != post.name:
                 yield f"{line.said}: ordered already"
             elif result and (result.row.number, result.row.said) == (line.number, line.said):
-                yield f"{sentences.get(result.id) or sentence(result.row.cells)}: {_fate(result, if_rich.get(number))}"
+                name = result.row.cells.get("Name", "")
+                is_secret = power.count(name, *State) and name_key(name) not in name_key(line.said)
+                read = line.said if is_secret else sentences.get(result.id) or sentence(result.row.cells)
+                yield f"{read}: {_fate(result, if_rich.get(number))}"
             else:
                 yield f"{line.said}: {'changed' if result else 'removed'} since"
 

@@ -219,6 +219,14 @@ def test_a_report_lists_a_spell_that_was_stored_in_an_earlier_month(table):
     assert "Sunfall" in table.say("report", "Vael")
 
 
+def test_the_public_receipt_does_not_name_a_casting_that_the_post_calls_by_its_vessel(table):
+    table.turn(Vael=[{"Action": "prepare", "Mage": "Choir 1", "Magic": "D2", "Name": "Doom", "Vessel": "Amber Orb"}])
+    answer = post(table, "Choir 1 uses the Amber Orb")
+    assert "Doom" in listed(table)[1]
+    assert "Choir 1 uses the Amber Orb: accepted" in answer["public_receipts"]["Vael"]
+    assert "Doom" not in answer["public_receipts"]["Vael"]
+
+
 def test_the_public_receipt_shows_a_retyped_line_as_it_now_stands(table):
     post(table, "spend 1 Ether\nspend 99 Ether")
     listed(table, "--set", 2, "spend 3 Ether")

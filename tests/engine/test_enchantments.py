@@ -70,10 +70,13 @@ def test_a_house_rule_adds_ranks_for_magic_levels():
     assert fates(play.month("enchant | Mage=Adair | Magic=D3 | Unit=Pikes")) == ["rank-too-low"]
 
 
-@pytest.mark.parametrize(("unit", "warnings"), [("Pikes", ["mage-elsewhere"]), ("Guards", []), ("Scouts", [])])
-def test_a_mage_whom_the_sheets_put_elsewhere_is_pointed_out_and_not_refused(unit, warnings):
-    [result] = Play(**PLACED).month(f"enchant | Mage=Orla | Magic=D3 | Unit={unit}")
-    assert (result.status, warned(result)) == ("done", warnings)
+@pytest.mark.parametrize(
+    ("unit", "asked"),
+    [("Pikes", ["distance"]), ("Pikes | Range=Close", ["distance"]), ("Guards", []), ("Scouts", [])],
+)
+def test_enchanting_where_the_mage_is_not_is_a_question(unit, asked):
+    questions = Play(**PLACED).questions(f"enchant | Mage=Orla | Magic=D3 | Unit={unit}")
+    assert [question.topic for question in questions] == asked
 
 
 def test_one_casting_covers_one_batch(play):

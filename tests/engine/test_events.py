@@ -62,9 +62,9 @@ def test_a_promotion_of_a_circle_raises_every_member(play):
 def test_a_mage_and_a_unit_can_move(play):
     play.event("move", "Orla", "Ford")
     play.event("move", "Pikes", "Keep")
-    apart = play.month(EDGE)[0].warnings[0]
-    assert apart.code == "mage-elsewhere"
-    assert mentions(apart.cause, "Orla", "Ford", "Pikes", "Keep")
+    [apart] = play.questions(EDGE)
+    assert apart.topic == "distance"
+    assert mentions(apart.facts, "Orla", "Ford", "Pikes", "Keep")
 
 
 def test_a_lost_batch_takes_its_enchantments_and_the_others_keep_their_numbers(play):

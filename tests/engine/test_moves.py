@@ -114,18 +114,19 @@ def test_an_order_with_a_place_prefers_the_batches_and_members_there(war):
         "move | Unit=Guard | Target=#2-3 | Place=Ford",
         "move | Mage=Choir 3 | Place=Ford",
         "cast | Mage=Choir | Magic=D2 | Place=Ford",
+        "move | Mage=Ysolde | Place=Ford",
         "enchant | Mage=Ysolde | Magic=Move 2 | Unit=Guard | Place=Ford",
         "disband | Unit=Guard | Place=Ford",
     )
     assert war.casters() == ["Choir 3", "Ysolde"]
     assert war.enchanted() == [2]
     assert where(war)["Ford"] == [2]
-    assert [warned(result) for result in results[2:]] == [[], ["mage-elsewhere"], []]
+    assert [warned(result) for result in results[2:]] == [[]] * 4
 
 
 def test_a_casting_away_from_its_mage_is_pointed_out_unless_it_has_a_range(war):
     far = "cast | Mage=Ysolde | Magic=D1 | Place=Ford"
-    assert [warned(result) for result in war.month(far, f"{far} | Range=line of sight")] == [["mage-elsewhere"], []]
+    assert [warned(result) for result in war.month(far, f"{far} | Range=Close")] == [["mage-elsewhere"], []]
 
 
 def test_builds_arrive_at_their_place_or_else_at_home(war):

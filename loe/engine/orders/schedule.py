@@ -79,7 +79,7 @@ def assign(
         casters = [booking.mage for booking in bookings]
         _check_range(context, casters)
         _ask_if_off_the_field(context)
-        warn_if_apart(context, casters, place=context.place, what="the casting")
+        _warn_if_apart(context, casters)
     return bookings
 
 
@@ -97,14 +97,24 @@ def _ask_if_off_the_field(context: OrderContext) -> None:
             context.warn(_APART, f"{facts}; {way_out}", "Place")
 
 
-def warn_if_apart(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
-    """Point out, once, a mage who is not at the place. With a Range, the distance is meant."""
-    if not place or context.order.range is not None or any(each.code == _APART for each in context.warnings):
-        return
+def _warn_if_apart(context: OrderContext, mages: Sequence[Mage]) -> None:
+    """Point out a mage who is not where the casting is. With a Range, the distance is meant."""
+    absence = _absence(mages, context.place, "the casting")
+    if absence and context.order.range is None and not any(each.code == _APART for each in context.warnings):
+        context.warn(_APART, f"{absence}; move her, or give a Range", "Mage")
+
+
+def ask_if_absent(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
+    """Ask the moderator about a mage who is not where she enchants. No Range makes up for that."""
+    if absence := _absence(mages, place, what):
+        ask(context, "distance", f"{absence}, and a mage must be in the area to enchant")
+
+
+def _absence(mages: Sequence[Mage], place: str, what: str) -> str:
+    """Say where the first mage is who is not at the place, if there is one."""
     away = (mage for mage in mages if mage.journey or (mage.place and not same_place(mage.place, place)))
-    if mage := next(away, None):
-        position = show_position(mage.journey or mage.place)
-        context.warn(_APART, f"{mage.name} is {position} but {what} is at {place}; move her, or give a Range", "Mage")
+    mage = next(away, None) if place else None
+    return f"{mage.name} is {show_position(mage.journey or mage.place)} but {what} is at {place}" if mage else ""
 
 
 def ask_if_target_is_full(context: OrderContext) -> None:

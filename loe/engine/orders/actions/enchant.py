@@ -13,7 +13,7 @@ from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.estimate import CASTS, TOO_MANY_CASTINGS, FormCheck
 from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price, ruled_price
-from loe.engine.orders.schedule import Booking, assign, begin, new_casting, qualified, warn_if_apart
+from loe.engine.orders.schedule import Booking, ask_if_absent, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import show_turn, turn_of, year_end
@@ -81,7 +81,7 @@ def _enchant_place(context: OrderContext, casting: Casting) -> None:
     rank = required_rank(_NO_BASE_COST, casting.magic_level, context.rules)
     casting = replace(casting, place=context.order.place, rank=rank, jams=_jammed_categories(context))
     bookings = _bookings(context, casting, _NO_BASE_COST, count)
-    warn_if_apart(context, [booking.mage for booking in bookings], place=casting.place, what="the enchantment")
+    ask_if_absent(context, [booking.mage for booking in bookings], place=casting.place, what="the enchantment")
     ask(context, "unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
     quote = ruled_price(context, Quote(), Account.ENCHANTMENTS)
     accept(context, quote)
@@ -148,7 +148,7 @@ def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mag
     if unit.design.kind is Kind.SUMMONED:
         _ask_about_beings(context, unit)
         if not unit.batches:
-            warn_if_apart(context, mages, place=unit.place, what=unit.name)
+            ask_if_absent(context, mages, place=unit.place, what=unit.name)
             return [replace(casting, place=place or unit.place) for casting in castings]
 
     chosen = _choose_batches(context, unit, castings, near=place or mages[0].place)
@@ -156,7 +156,7 @@ def place_on(context: OrderContext, castings: Sequence[Casting], unit: Unit, mag
     placed = []
     for casting, number, mage in zip(castings, chosen, mages, strict=True):
         batch_place = unit.place_of(unit.batches[number]) if number else unit.place
-        warn_if_apart(context, [mage], place=batch_place, what=unit.name)
+        ask_if_absent(context, [mage], place=batch_place, what=unit.name)
         placed.append(replace(casting, batch=number, place=place or batch_place))
     carried = loads(context.power, unit)
     for casting in placed:
