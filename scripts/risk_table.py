@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
-from loe.modules.attached import Attachment, odds, resolve
+from loe.modules.attached import Attachment
 from loe.modules.dice import GivenDice, percent
 from loe.modules.protocol import Scene
 from loe.rules.house import HouseRules
@@ -23,16 +23,16 @@ def scene(level: int, rank: Rank = Rank.POSTULANT, weave: str = "stable", sustai
 
 
 def chance(module: str, release: Scene, *outcomes: str) -> str:
-    chances = odds(Attachment(module), release, {}, RULES)
+    chances = Attachment(module).odds(release, {}, RULES)
     return percent(sum((chances.get(outcome, Fraction(0)) for outcome in outcomes), Fraction(0)))
 
 
 def chance_of_any(module: str, release: Scene, *, but: str) -> str:
-    return percent(1 - odds(Attachment(module), release, {}, RULES).get(but, Fraction(0)))
+    return percent(1 - Attachment(module).odds(release, {}, RULES).get(but, Fraction(0)))
 
 
 def residue(release: Scene) -> str:
-    result = resolve(Attachment("residue"), release, {}, RULES, {}, GivenDice([1] * 6))
+    result = Attachment("residue").resolve(release, {}, RULES, {}, GivenDice([1] * 6))
     return f"{result.memory['residue']}" if result.outcome == "safe" else f"{result.memory['residue']}, calamity"
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.questions import Answer, Ruling
@@ -113,7 +112,7 @@ class TrialBench:
         situation, booked, _ = self._month(trial.turn)
         power = booked.copy()
         casting = replace(trial.castings[0], place=trial.castings[0].place or trial.mage.place)
-        major = counts_as_major(casting, situation.rules)
+        major = casting.counts_as_major(situation.rules)
         power.log.results.append(replace(trial.result, id="trial"))
         power.log.releases.append(Release(casting, week=casting.ready, major=major, order="trial"))
         resolve_releases(World(trial.turn, powers={power.id: power}, places=dict(places)), GameConfig(situation.rules))

@@ -71,6 +71,58 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     module: str
     settings: dict[str, str] = {}
 
+    def resolve(self, scene: Scene, memory: Memory, rules: HouseRules, tables: Tables, dice: Dice) -> Resolution:
+        """Roll one release of a mage's."""
+        caster = self._caster(memory, scene.tier, rules, scene.week, scene.phase)
+        return find_module(self.module).release(scene, caster, dice, tables)
+
+    def odds(self, scene: Scene, memory: Memory, rules: HouseRules) -> Odds:
+        """Return the exact chance of each outcome that this release can have, in the module's order."""
+        caster = self._caster(memory, scene.tier, rules, scene.week, scene.phase)
+        chances = find_module(self.module).release_odds(scene, caster)
+        return {outcome: chances[outcome] for outcome in outcomes(self.module) if chances.get(outcome)}
+
+    def sequels(self, scene: Scene, memory: Memory, rules: HouseRules) -> tuple[dict[Sequel, Fraction], bool]:
+        """Return the chance of each sequel of this release, and whether those chances are estimates."""
+        system = find_module(self.module)
+        caster = self._caster(memory, scene.tier, rules, scene.week, scene.phase)
+        try:
+            return system.release_sequels(scene, caster), False
+        except Refused:
+            trials = (system.release(scene, caster, SecretDice("", str(trial)), {}) for trial in range(TRIALS))
+            counts = Counter(map(Sequel.of, trials))
+            return {sequel: Fraction(count, TRIALS) for sequel, count in counts.items()}, True
+
+    def recovered(self, memory: Memory, week: int, tier: int, rules: HouseRules) -> Memory:
+        """Return the memory as of that week, which is empty once she has recovered."""
+        return pairs_of(self._caster(memory, tier, rules, week).memory) if memory else {}
+
+    def describe_memory(self, memory: Memory, week: int, tier: int, rules: HouseRules) -> str:
+        """Put what is left of her memory in that week into plain words."""
+        if not memory:
+            return ""
+        caster = self._caster(memory, tier, rules, week)
+        return find_module(self.module).describe(caster) if pairs_of(caster.memory) else ""
+
+    def describe_limits(self, scene: Scene, memory: Memory, rules: HouseRules) -> str:
+        """Say what sets her risk, and what she can safely do."""
+        caster = self._caster(memory, scene.tier, rules, scene.week, scene.phase)
+        return find_module(self.module).limits(scene, caster)
+
+    def cleanse(self, memory: Memory, amount: Fraction) -> Memory:
+        """Return her memory after an Essence spell. Pass the memory as `recovered` gives it."""
+        system = find_module(self.module)
+        return pairs_of(system.cleanse(_typed(system.memory, tuple(memory.items()), "memory"), amount))
+
+    def _caster(
+        self, memory: Memory, tier: int, rules: HouseRules, week: int, phase: str = ""
+    ) -> Caster[Any, Any, Any]:
+        system = find_module(self.module)
+        settings = _typed(system.settings, tuple(self.settings.items()), "setting")
+        bridge = bridge_numbers(self.module, rules)
+        caster = Caster(tier, settings, bridge, _typed(system.memory, tuple(memory.items()), "memory"))
+        return Caster(tier, settings, bridge, system.recover(caster, week, phase)) if memory else caster
+
 
 def parse_settings(module: str, text: str) -> dict[str, str]:
     """Read settings such as `steer=steady, ability=3`. Names and values come back in their proper spelling."""
@@ -98,60 +150,6 @@ def meaning(module: str, outcome: str) -> str:
     """Put an outcome into plain words, such as `works with a surge`."""
     effect = "lost" if outcomes(module).get(outcome) else "works"
     return find_module(module).meanings.get(outcome, f"{effect} ({outcome})")
-
-
-def resolve(
-    attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules, tables: Tables, dice: Dice
-) -> Resolution:
-    """Roll one release of a mage's."""
-    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
-    return find_module(attachment.module).release(scene, caster, dice, tables)
-
-
-def odds(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> Odds:
-    """Return the exact chance of each outcome that this release can have, in the module's order."""
-    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
-    chances = find_module(attachment.module).release_odds(scene, caster)
-    return {outcome: chances[outcome] for outcome in outcomes(attachment.module) if chances.get(outcome)}
-
-
-def sequels(
-    attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules
-) -> tuple[dict[Sequel, Fraction], bool]:
-    """Return the chance of each sequel of this release, and whether those chances are estimates."""
-    system = find_module(attachment.module)
-    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
-    try:
-        return system.release_sequels(scene, caster), False
-    except Refused:
-        trials = (system.release(scene, caster, SecretDice("", str(trial)), {}) for trial in range(TRIALS))
-        counts = Counter(map(Sequel.of, trials))
-        return {sequel: Fraction(count, TRIALS) for sequel, count in counts.items()}, True
-
-
-def recovered(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> Memory:
-    """Return the memory as of that week, which is empty once she has recovered."""
-    return pairs_of(_caster(attachment, memory, tier, rules, week).memory) if memory else {}
-
-
-def describe_memory(attachment: Attachment, memory: Memory, week: int, tier: int, rules: HouseRules) -> str:
-    """Put what is left of her memory in that week into plain words."""
-    if not memory:
-        return ""
-    caster = _caster(attachment, memory, tier, rules, week)
-    return find_module(attachment.module).describe(caster) if pairs_of(caster.memory) else ""
-
-
-def describe_limits(attachment: Attachment, scene: Scene, memory: Memory, rules: HouseRules) -> str:
-    """Say what sets her risk, and what she can safely do."""
-    caster = _caster(attachment, memory, scene.tier, rules, scene.week, scene.phase)
-    return find_module(attachment.module).limits(scene, caster)
-
-
-def cleanse(attachment: Attachment, memory: Memory, amount: Fraction) -> Memory:
-    """Return her memory after an Essence spell. Pass the memory as `recovered` gives it."""
-    system = find_module(attachment.module)
-    return pairs_of(system.cleanse(_typed(system.memory, tuple(memory.items()), "memory"), amount))
 
 
 def bridge_defaults() -> dict[str, dict[str, tuple[int | bool | str, str]]]:
@@ -209,16 +207,6 @@ class Standalone:
         """Put each outcome into plain words."""
         usual = {outcome: meaning(self._name, outcome) for outcome in self._system.outcomes}
         return {**usual, **self._system.other_meanings(self._terms)}
-
-
-def _caster(
-    attachment: Attachment, memory: Memory, tier: int, rules: HouseRules, week: int, phase: str = ""
-) -> Caster[Any, Any, Any]:
-    system = find_module(attachment.module)
-    settings = _typed(system.settings, tuple(attachment.settings.items()), "setting")
-    bridge = bridge_numbers(attachment.module, rules)
-    caster = Caster(tier, settings, bridge, _typed(system.memory, tuple(memory.items()), "memory"))
-    return Caster(tier, settings, bridge, system.recover(caster, week, phase)) if memory else caster
 
 
 @lru_cache(maxsize=4096)

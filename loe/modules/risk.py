@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.modules.attached import Attachment, find_module, meaning, odds, outcomes, sequels
+from loe.modules.attached import Attachment, find_module, meaning, outcomes
 from loe.modules.dice import Odds, percent
 from loe.modules.protocol import Memory, Scene, Sequel
 from loe.rules.house import HouseRules
@@ -98,7 +98,7 @@ class RiskTracker:
         """
         module = step.attachment.module
         if not find_module(module).follows_earlier:
-            return Risk(module, odds(step.attachment, step.scene, memory, self._rules))
+            return Risk(module, step.attachment.odds(step.scene, memory, self._rules))
         course = self._courses.setdefault(mage, _Course({Condition(tuple(memory.items())): 1}))
         if course.latest:
             self._advance(course, course.latest)
@@ -114,7 +114,7 @@ class RiskTracker:
         name = repr(step)
         for condition in course.weights:
             if (name, condition) not in self._cases:
-                chances = odds(step.attachment, _scene_in(condition, step), dict(condition.memory), self._rules)
+                chances = step.attachment.odds(_scene_in(condition, step), dict(condition.memory), self._rules)
                 self._cases[name, condition] = _Case(chances)
         return {condition: self._cases[name, condition] for condition in course.weights}
 
@@ -123,7 +123,7 @@ class RiskTracker:
         for condition, case in self._cases_of(step, course).items():
             if case.leads_to is None:
                 scene = _scene_in(condition, step)
-                chances, case.is_estimate = sequels(step.attachment, scene, dict(condition.memory), self._rules)
+                chances, case.is_estimate = step.attachment.sequels(scene, dict(condition.memory), self._rules)
                 case.leads_to = _conditions_after(condition, step, chances)
             course.is_estimate |= case.is_estimate
             branches.append((course.weights[condition], case.leads_to))

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from loe.engine.model.assets import with_purchases_due
 from loe.engine.model.batches import with_batches
-from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import Submission
@@ -18,7 +17,7 @@ from loe.engine.model.world import Place
 from loe.engine.orders.actions.cast import CAST
 from loe.engine.orders.order import read_order
 from loe.engine.trial import Trial, TrialBench
-from loe.modules.attached import describe_limits, find_module, odds
+from loe.modules.attached import find_module
 from loe.modules.dice import percent
 from loe.modules.protocol import Scene
 from loe.modules.risk import Risk
@@ -274,9 +273,9 @@ def _usual_risk(view: PowerView, mage: Mage, sustained: list[Casting]) -> str:
         return ""
     scene = _strongest_spell(view, mage, sustained)
     rules = view.situation.rules
-    limits = describe_limits(mage.module, scene, mage.memory, rules)
+    limits = mage.module.describe_limits(scene, mage.memory, rules)
     try:
-        risk = Risk(mage.module.module, odds(mage.module, scene, mage.memory, rules))
+        risk = Risk(mage.module.module, mage.module.odds(scene, mage.memory, rules))
     except Refused:
         return limits
     return joined(limits, f"{show_magic(scene.magic)} with no area: {_likeliest(risk)}.", separator="\n")
@@ -289,7 +288,7 @@ def _strongest_spell(view: PowerView, mage: Mage, sustained: list[Casting]) -> S
         magic=magic,
         aoe=0,
         tier=mage.rank.value,
-        major=counts_as_major(Casting(number=0, name="", form=Form.SPELL, magic=magic), view.situation.rules),
+        major=Casting(number=0, name="", form=Form.SPELL, magic=magic).counts_as_major(view.situation.rules),
         week=first_week(view.situation.turn),
         weave=view.places.get(name_key(mage.place), Place(mage.place)).weave,
         enchantments=tuple(casting.level for casting in sustained if casting.form is Form.ENCHANTMENT),

@@ -34,7 +34,7 @@ def release():
         attachment = attached.Attachment(module, attached.parse_settings(module, settings))
         scene = Scene(**{"magic": {"Destruction": 4}, "aoe": 0, "tier": 2, "major": True, "week": 0} | scene)
         dice = GivenDice(faces)
-        result = attached.resolve(attachment, scene, memory or {}, HouseRules(bridges={module: bridge or {}}), {}, dice)
+        result = attachment.resolve(scene, memory or {}, HouseRules(bridges={module: bridge or {}}), {}, dice)
         assert not dice.unused
         return result
 

@@ -59,7 +59,7 @@ def test_modules_and_weaves_are_matched_but_never_guessed():
 
 def test_a_module_that_is_no_longer_installed_is_refused():
     with pytest.raises(Refused, match="'gone' is not installed"):
-        attached.odds(Attachment("gone"), Scene({"Mental": 1}, 0, 0, False, 0), {}, RULES)
+        Attachment("gone").odds(Scene({"Mental": 1}, 0, 0, False, 0), {}, RULES)
 
 
 def test_the_default_bridges_pass_their_check_and_faulty_ones_do_not():
@@ -71,9 +71,9 @@ def test_the_default_bridges_pass_their_check_and_faulty_ones_do_not():
 
 
 def test_a_memory_with_no_week_starts_to_recover_when_first_seen():
-    memory = attached.recovered(Attachment("wild"), parse_memory("wild", "strain=3"), 8, 0, RULES)
-    assert attached.describe_memory(Attachment("wild"), memory, 8, 0, RULES) == "Strain 3"
-    assert attached.recovered(Attachment("wild"), memory, 9, 0, RULES) == {}
+    memory = Attachment("wild").recovered(parse_memory("wild", "strain=3"), 8, 0, RULES)
+    assert Attachment("wild").describe_memory(memory, 8, 0, RULES) == "Strain 3"
+    assert Attachment("wild").recovered(memory, 9, 0, RULES) == {}
 
 
 @pytest.mark.slow
@@ -122,12 +122,12 @@ def test_any_release_has_an_outcome_that_its_odds_allow_and_a_memory_that_reads_
     module, _, text = line.partition(" ")
     mage, memory = Attachment(module, parse_settings(module, text)), {}
     for number, scene in enumerate(sorted(scenes, key=lambda scene: scene.week)):
-        chances = attached.odds(mage, scene, memory, RULES)
-        result = attached.resolve(mage, scene, memory, RULES, {}, SecretDice("0" * 64, f"{label}{number}"))
+        chances = mage.odds(scene, memory, RULES)
+        result = mage.resolve(scene, memory, RULES, {}, SecretDice("0" * 64, f"{label}{number}"))
         memory = result.memory
         assert sum(chances.values()) == 1
         assert result.outcome in chances
         assert result.fails == attached.outcomes(module)[result.outcome]
         assert parse_memory(module, show_pairs(memory)) == memory
-        assert bool(attached.describe_memory(mage, memory, scene.week, scene.tier, RULES)) == bool(memory)
+        assert bool(mage.describe_memory(memory, scene.week, scene.tier, RULES)) == bool(memory)
         assert msgspec.json.decode(msgspec.json.encode(result), type=Resolution) == result

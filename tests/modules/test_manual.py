@@ -22,14 +22,14 @@ from loe.modules.protocol import Scene
 from loe.rules.house import HouseRules
 
 rules, scene = HouseRules(), Scene({"Mental": 4}, 0, 2, True, 0)
-attached.odds(attached.Attachment(attached.parse_module("wild")), scene, {}, rules)
+attached.Attachment(attached.parse_module("wild")).odds(scene, {}, rules)
 searched_for_ours = "importlib.metadata" in sys.modules
 mage = attached.Attachment(attached.parse_module("Omens"), attached.parse_settings("omens", "warded=yes"))
 print(json.dumps([
     searched_for_ours,
     str(attached.Standalone("omens", ["power=2"], rules).odds()["ill"]),
-    str(attached.odds(mage, scene, {}, rules)["ill"]),
-    attached.resolve(mage, scene, {}, rules, {}, GivenDice([1, 1])).fails,
+    str(mage.odds(scene, {}, rules)["ill"]),
+    mage.resolve(scene, {}, rules, {}, GivenDice([1, 1])).fails,
     attached.bridge_defaults()["omens"]["levels_per_die"][0],
 ]))
 """

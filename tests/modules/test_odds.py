@@ -61,7 +61,7 @@ def possible(chances):
     ],
 )
 def test_odds_equal_an_enumeration_of_all_dice(odds, line):
-    assert possible(odds(line)) == enumerate_odds(rolling(line))
+    assert possible(line.odds()) == enumerate_odds(rolling(line))
 
 
 @pytest.mark.parametrize("high", [False, True])
@@ -77,7 +77,7 @@ def test_odds_equal_an_enumeration_of_all_dice(odds, line):
 )
 def test_odds_equal_an_enumeration_of_the_deciding_dice(odds, line, high):
     play = rolling(line)
-    assert possible(odds(line)) == enumerate_odds(lambda dice: play(Pinned(dice, high)))
+    assert possible(line.odds()) == enumerate_odds(lambda dice: play(Pinned(dice, high)))
 
 
 @pytest.mark.parametrize(
@@ -94,8 +94,8 @@ def test_a_releases_odds_equal_an_enumeration_of_the_release(module, settings, m
     mage = attached.Attachment(module, attached.parse_settings(module, settings))
     memory = attached.parse_memory(module, memory)
     scene = Scene({"Mental": 2}, 1, 0, True, week=0, phase="1", weave="unstable", summonings=6)
-    tried = enumerate_odds(lambda dice: attached.resolve(mage, scene, memory, RULES, {}, Pinned(dice, True)).outcome)
-    assert attached.odds(mage, scene, memory, RULES) == tried
+    tried = enumerate_odds(lambda dice: mage.resolve(scene, memory, RULES, {}, Pinned(dice, True)).outcome)
+    assert mage.odds(scene, memory, RULES) == tried
 
 
 def test_the_largest_pool_has_exact_odds():

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from loe.modules.attached import Attachment, cleanse, describe_memory, recovered
+from loe.modules.attached import Attachment
 from loe.rules.house import HouseRules
 from loe.rules.problems import Unreadable
 
@@ -66,17 +66,17 @@ def test_unstable_magery_widens_critical_failures(roll):
 @pytest.mark.parametrize(("meditation", "nightly"), [(0, 8), (5, 8), (11, 9), (13, 10), (20, 16)])
 def test_each_night_clears_residue_and_a_week_refills_the_reserve(meditation, nightly):
     mage, memory = Attachment("residue", {"meditation": str(meditation)}), {"residue": "300", "spent": "9", "week": "3"}
-    assert recovered(mage, memory, 3, 0, HouseRules()) == memory
-    assert recovered(mage, memory, 5, 0, HouseRules()) == {"residue": str(300 - 14 * nightly), "week": "5"}
-    assert recovered(mage, memory, 9, 0, HouseRules()) == {}
-    assert describe_memory(mage, memory, 9, 0, HouseRules()) == ""
+    assert mage.recovered(memory, 3, 0, HouseRules()) == memory
+    assert mage.recovered(memory, 5, 0, HouseRules()) == {"residue": str(300 - 14 * nightly), "week": "5"}
+    assert mage.recovered(memory, 9, 0, HouseRules()) == {}
+    assert mage.describe_memory(memory, 9, 0, HouseRules()) == ""
 
 
 def test_a_slower_refill_counts_from_the_spending_however_often_it_is_looked_at():
     mage, rules = Attachment("residue"), HouseRules(bridges={"residue": {"recovery_weeks": 3}})
     memory, spent = {"spent": "9", "week": "0"}, []
     for week in (1, 2, 3):
-        memory = recovered(mage, memory, week, 0, rules)
+        memory = mage.recovered(memory, week, 0, rules)
         spent.append(memory.get("spent"))
     assert spent == ["9", "9", None]
 
@@ -96,7 +96,7 @@ def test_a_casting_beyond_the_limit_draws_nothing(release):
 
 def test_an_essence_spell_clears_only_residue():
     memory = {"residue": "10", "week": "2"}
-    assert cleanse(Attachment("residue"), memory, Fraction(5, 2)) == {"residue": "7.5", "week": "2"}
-    assert cleanse(Attachment("residue"), memory, Fraction(11)) == {}
+    assert Attachment("residue").cleanse(memory, Fraction(5, 2)) == {"residue": "7.5", "week": "2"}
+    assert Attachment("residue").cleanse(memory, Fraction(11)) == {}
     with pytest.raises(Unreadable, match="no residue"):
-        cleanse(Attachment("wild"), {}, Fraction(1))
+        Attachment("wild").cleanse({}, Fraction(1))

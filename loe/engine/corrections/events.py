@@ -12,7 +12,7 @@ from loe.engine.corrections.orders import remove_voided
 from loe.engine.events import EVENTS
 from loe.engine.model.assets import add_assets, take_assets
 from loe.engine.model.batches import loads
-from loe.engine.model.castings import has_lapsed, went_with_its_mage
+from loe.engine.model.castings import went_with_its_mage
 from loe.engine.model.event_records import EventRecord, Path, PowerDiff, reverted
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
@@ -143,7 +143,7 @@ def _drop_expired(
     def is_over(casting: Casting) -> bool:
         if casting.number in effect.after.castings:
             return casting.number in effect.before.castings and casting.number not in now.castings
-        return has_lapsed(casting, rules, since=record.next_month, turn=turn)
+        return casting.has_lapsed(rules, since=record.next_month, turn=turn)
 
     part = replace(part, castings={number: each for number, each in part.castings.items() if not is_over(each)})
     numbered = {

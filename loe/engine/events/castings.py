@@ -6,7 +6,7 @@ from functools import partial
 from loe.engine.events.context import Event, EventContext
 from loe.engine.events.forces import lose
 from loe.engine.model.batches import has_room
-from loe.engine.model.castings import has_lapsed, names, remove_all
+from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.places import same_place
 from loe.engine.model.power import Power
@@ -114,7 +114,7 @@ def _can_return(context: EventContext, release: Release, casting: Casting) -> bo
     power = context.power
     if casting.form is Form.SPELL or release.verdict == "countered" or casting.number in power.castings:
         return False
-    if has_lapsed(casting, context.rules, since=context.turn, turn=context.next_month):
+    if casting.has_lapsed(context.rules, since=context.turn, turn=context.next_month):
         return False
     if any(order in power.voided for order in (release.order, casting.origin, casting.via)):
         return False

@@ -14,7 +14,6 @@ from loe.engine.model.castings import lose_mages, names
 from loe.engine.model.holdings import Batch, Mage, Unit
 from loe.engine.model.places import at_place, send, send_batches
 from loe.engine.model.selection import Which, name_mages, parse_which
-from loe.modules import attached
 from loe.rules import limits
 from loe.rules.numbers import Mark, format_number, parse_positive
 from loe.rules.problems import Unreadable
@@ -77,7 +76,7 @@ def cleanse(context: EventContext) -> str:
     def cleansed(name: str) -> Mage:
         if not mage.module:
             raise Unreadable(f"{name} has no module; choose a mage whose module is residue")
-        return replace(mage, memory=attached.cleanse(mage.module, mage.memory, amount))
+        return replace(mage, memory=mage.module.cleanse(mage.memory, amount))
 
     context.power.put(context.read("Subject", cleansed))
     return f"{mage.name} was cleansed of up to {format_number(amount)} residue"

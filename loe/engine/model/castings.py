@@ -11,17 +11,9 @@ from loe.engine.model.holdings import NONE, Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release, counted_names
 from loe.engine.model.situation import Situation
-from loe.rules.calendar import first_week, show_turn, turn_of, year_of
-from loe.rules.house import HouseRules
-from loe.rules.spells import is_major, last_month_present
+from loe.rules.calendar import first_week, show_turn, turn_of
+from loe.rules.spells import last_month_present
 from loe.rules.text import name_key
-
-
-def counts_as_major(casting: Casting, rules: HouseRules) -> bool:
-    """Whether the casting is a major one. Every enchantment and summoning is."""
-    if casting.form is not Form.SPELL:
-        return True
-    return is_major(casting.level, casting.aoe, casting.free, rules, doomsday=casting.doomsday)
 
 
 def finish(
@@ -40,7 +32,7 @@ def finish(
         mage = power.mages.get(name_key(casting.mage))
         place = casting.place or situation.place_of_phase(phase) or (mage.place if mage else "")
         casting = replace(casting, vessel="", place=place)
-        major = counts_as_major(casting, situation.rules)
+        major = casting.counts_as_major(situation.rules)
         power.log.releases.append(Release(casting, week, major, phase, order or casting.origin, unaided=unaided))
         if mage and mage.module:
             power.log.risked[mage.name] = power.log.risked.get(mage.name, 0) + 1
@@ -126,16 +118,3 @@ def went_with_its_mage(power: Power, casting: Casting) -> bool:
     if casting.state is State.PREPARING:
         return (mage := power.mages.get(name_key(casting.mage))) is not None and mage.status != "active"
     return is_within(power, casting, "dead")
-
-
-def lapses_with_the_year(casting: Casting, rules: HouseRules) -> bool:
-    """Whether the casting ends with the year: a dormant one does, and by house rule a stored enchantment."""
-    is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
-    return casting.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)
-
-
-def has_lapsed(casting: Casting, rules: HouseRules, *, since: int, turn: int) -> bool:
-    """Whether time alone would have ended, before that turn, a casting that stood so in the month `since`."""
-    if casting.state is State.ACTIVE:
-        return casting.last_month < turn
-    return year_of(since) < year_of(turn) and lapses_with_the_year(casting, rules)

@@ -17,9 +17,12 @@ from msgspec.structs import replace
 from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
 from loe.rules.amounts import ZERO
+from loe.rules.calendar import year_of
 from loe.rules.catalogue import AnyEffect, Asset, Training
+from loe.rules.house import HouseRules
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
 from loe.rules.ranks import CLASSES, Rank
+from loe.rules.spells import is_major
 from loe.rules.text import name_key
 from loe.rules.units import Design
 
@@ -232,6 +235,23 @@ class Casting(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.description})"
+
+    def counts_as_major(self, rules: HouseRules) -> bool:
+        """Whether the casting is a major one. Every enchantment and summoning is."""
+        if self.form is not Form.SPELL:
+            return True
+        return is_major(self.level, self.aoe, self.free, rules, doomsday=self.doomsday)
+
+    def lapses_with_the_year(self, rules: HouseRules) -> bool:
+        """Whether the casting ends with the year: a dormant one does, and by house rule a stored enchantment."""
+        is_stored_enchantment = self.state is State.STORED and self.form is Form.ENCHANTMENT
+        return self.state is State.DORMANT or (is_stored_enchantment and rules.stored_enchantments_lapse)
+
+    def has_lapsed(self, rules: HouseRules, *, since: int, turn: int) -> bool:
+        """Whether time alone would have ended, before that turn, a casting that stood so in the month `since`."""
+        if self.state is State.ACTIVE:
+            return self.last_month < turn
+        return year_of(since) < year_of(turn) and self.lapses_with_the_year(rules)
 
 
 class Build(Struct, frozen=True, omit_defaults=True):

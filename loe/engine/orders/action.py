@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct, field
 
 from loe.engine.model.batches import has_room
-from loe.engine.model.castings import has_lapsed, went_with_its_mage
+from loe.engine.model.castings import went_with_its_mage
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
@@ -47,7 +47,7 @@ class VoidContext(Struct, frozen=True):
         """Return whether a casting would still be there: not voided, lapsed, or lost with its mage."""
         if any(casting.origin in each.voided or casting.via in each.voided for each in self.world.powers.values()):
             return False
-        if has_lapsed(casting, self.rules, since=self.result.turn, turn=self.world.turn):
+        if casting.has_lapsed(self.rules, since=self.result.turn, turn=self.world.turn):
             return False
         return not went_with_its_mage(self.owner, casting)
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.batches import count_batches, total_share
-from loe.engine.model.castings import abandon, lapses_with_the_year, names, remove_all
+from loe.engine.model.castings import abandon, names, remove_all
 from loe.engine.model.holdings import State
 from loe.engine.model.parcels import Room, contents, deliver, unpack
 from loe.engine.model.power import Power
@@ -19,7 +19,6 @@ from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
 from loe.engine.phases.opening import charge_unit_upkeep
-from loe.modules.attached import recovered
 from loe.rules.amounts import DRAFT, INDUSTRY, PP, WEALTH, ZERO, show_amounts
 from loe.rules.calendar import first_week, show_turn, year_end, year_start
 from loe.rules.house import HouseRules
@@ -58,7 +57,7 @@ def close_month(world: World, rules: HouseRules, silent: Container[int] = ()) ->
     _deliver_parcels(world)
     if turn == year_end(turn):
         for power in world.all_powers:
-            if lapsed := remove_all(power, turn, lambda casting: lapses_with_the_year(casting, rules)):
+            if lapsed := remove_all(power, turn, lambda casting: casting.lapses_with_the_year(rules)):
                 power.tell(f"Lapsed with the year: {names(lapsed)}.")
             power.allowance = ZERO
 
@@ -145,7 +144,7 @@ def _rest_mages(power: Power, week: int, rules: HouseRules) -> None:
     """Brings each mage up to that week: she recovers as her module says, and work that is over frees her."""
     for mage in list(power.mages.values()):
         if mage.memory and mage.module:
-            mage = replace(mage, memory=recovered(mage.module, mage.memory, week, mage.rank.value, rules))
+            mage = replace(mage, memory=mage.module.recovered(mage.memory, week, mage.rank.value, rules))
             power.put(mage)
         if 0 < mage.busy_until <= week:
             power.put(replace(mage, busy_until=0))

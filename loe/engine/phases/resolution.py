@@ -23,7 +23,7 @@ from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import MODULE_ADVICE, Release, Result
 from loe.engine.model.world import GameConfig, World
-from loe.modules.attached import Attachment, resolve
+from loe.modules.attached import Attachment
 from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
 from loe.modules.risk import PlannedRelease, RiskTracker
@@ -367,7 +367,7 @@ class Roller:
         casting = release.casting
         secret = self._rolled_before.get(casting.label, len(self._secrets) - 1)
         dice = SecretDice(self._secrets[secret], casting.label)
-        result = resolve(step.attachment, step.scene, mage.memory, self._config.rules, self._config.tables, dice)
+        result = step.attachment.resolve(step.scene, mage.memory, self._config.rules, self._config.tables, dice)
         if result.memory != mage.memory:
             self._power.put(replace(mage, memory=result.memory))
         for flag in result.flags:

@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, Action
 from loe.engine.orders.context import OrderContext
@@ -41,7 +40,7 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     check_room_for_castings(context, count)
     mages = qualified(context, faults)
     unlike = {(mage.place, mage.free_aoe): mage for mage in mages}.values()
-    major = counts_as_major(spell_of(min(unlike, key=lambda mage: free_aoe(mage).value)), context.rules)
+    major = spell_of(min(unlike, key=lambda mage: free_aoe(mage).value)).counts_as_major(context.rules)
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         ask_if_target_is_full(context)

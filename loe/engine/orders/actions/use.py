@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from loe.engine.model.castings import counts_as_major
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, Action, VoidRule, store_again
 from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
@@ -35,7 +34,7 @@ def use(context: OrderContext) -> None:
     dormant = "dormant" in order.options
     castings = [_aimed(context, casting, State.DORMANT if dormant else State.ACTIVE) for casting in stored]
     check_room_for_castings(context, 0 if dormant else count)
-    major = any(counts_as_major(casting, context.rules) for casting in castings)
+    major = any(casting.counts_as_major(context.rules) for casting in castings)
     bookings = assign(context, able_to_use(context, stored), count=count, major=major, released=not dormant)
     mages = [booking.mage for booking in bookings]
     if on_batches:

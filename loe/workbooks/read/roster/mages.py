@@ -10,7 +10,7 @@ from loe.engine.model.holdings import ONE, Journey, Mage
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import MAGE_FIELDS
 from loe.engine.model.situation import Situation
-from loe.modules.attached import Attachment, describe_memory, parse_memory, parse_module, parse_settings, show_pairs
+from loe.modules.attached import Attachment, parse_memory, parse_module, parse_settings, show_pairs
 from loe.modules.protocol import Memory
 from loe.rules import limits
 from loe.rules.amounts import ZERO
@@ -169,7 +169,7 @@ def _line(names: RowValues, alike: list[Mage], situation: Situation) -> RowValue
         "Status": None if mage.status == "active" else mage.status,
         "Module memory": show_pairs(mage.memory),
         "Free": _when_free(alike, week) if mage.status == "active" else None,
-        "Condition": module and describe_memory(module, mage.memory, week, mage.rank.value, situation.rules),
+        "Condition": module and module.describe_memory(mage.memory, week, mage.rank.value, situation.rules),
     }
     return row_values(names | cells)
 
