@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from loe.campaign import publication
 from loe.campaign.folder import create_folder
 from loe.campaign.player_api import PlayerApi
-from loe.campaign.publication import WRITER, Progress, Published, moderator_data, pending_files, publish
+from loe.campaign.publication import Progress, Published, moderator_data, pending_files, publish
 from loe.campaign.queries import UNPUBLISHED, CampaignReader, Outcome
 from loe.campaign.services import turn as open_month
 from loe.campaign.services.battles import BattleCommand, declare, fighting_now
@@ -26,7 +26,7 @@ from loe.campaign.services.undo import undo
 from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import Workers
+from loe.campaign.workers import RECEIPTS, WRITER, Workers
 from loe.engine.acts import Act, Announce, Decide
 from loe.engine.events.command import EventCommand, When
 from loe.engine.model.questions import Question
@@ -66,7 +66,12 @@ class Campaign(CampaignReader):
     """
 
     def __init__(
-        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: int = 1
+        self,
+        folder: Path | str = ".",
+        *,
+        publish: bool = True,
+        progress: Progress | None = None,
+        cores: int | Workers = 1,
     ) -> None:
         super().__init__(folder, progress=progress, cores=cores)
         self._publish = publish
@@ -170,11 +175,11 @@ class Campaign(CampaignReader):
         intent = Intent(merge, asks_first=answers is not None, answers=answers or {})
         names = parse_maps(mapping)
         problems: list[Problem] = []
-        with Workers(self._cores) as workers, self._folder.unit_of_work(write=True) as uow:
+        with self._workers() as workers, self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn))
-            opened = open_files(files, problems, workers)
-            workers.prepare(len(opened), "loe.reports.order_list")
-            taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
+            opened = open_files(files, problems)
+            workers.prepare(len(opened), RECEIPTS)
+            taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names, workers=workers)
             refuse_if(problems)
             return receipts(uow, taken, workers)
 
@@ -208,12 +213,12 @@ class Campaign(CampaignReader):
         def run(uow: UnitOfWork) -> Month:
             expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
+            workers.prepare(len(uow.world.playing) if self._publish else len(files), WRITER)
             hand_in(uow, files, again=again, mapping=names, workers=workers)
-            workers.prepare(len(uow.world.playing) if self._publish else 0, WRITER)
             month = run_turn(uow, allow_missing=allow_missing, allow_unread=allow_unread)
             return restated_month(month, corrections_of(uow, month.turn))
 
-        with exclusively(self.folder / ".turn-lock", _RUNNING), Workers(self._cores) as workers:
+        with exclusively(self.folder / ".turn-lock", _RUNNING), self._workers() as workers:
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
@@ -396,7 +401,7 @@ class Campaign(CampaignReader):
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
             pending = pending_files(uow, uow.world.playing)
-        with Workers(self._cores) as workers:
+        with self._workers() as workers:
             written = publish(self._folder, pending, self._progress, Path(out) if out else None, workers)
         refuse_if(written.failures)
         if not out:
@@ -439,7 +444,7 @@ class Campaign(CampaignReader):
         self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, workers: Workers | None = None
     ) -> Outcome[T]:
         """Make a change in one transaction, and then write the workbooks that it has put out of date."""
-        with workers or Workers(self._cores) as workers:
+        with workers or self._workers() as workers:
             with self._folder.unit_of_work(write=not dry_run) as uow:
                 expect_turn(uow, self._expected_turn)
                 before = uow.world.copy()

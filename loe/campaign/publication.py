@@ -38,8 +38,6 @@ from loe.rules.problems import Problem, Refused
 from loe.rules.quote import PriceInputs
 from loe.rules.remedies import WayOut
 
-WRITER = "loe.workbooks.write"
-"""The module that workers need in order to `publish`."""
 _WORDS = b"as loe wrote it"
 _SIZE_BYTES = 2
 """A zip ends in the size of its comment, and then the comment."""
@@ -178,7 +176,7 @@ def publish(
     world = pending.moderator.world
     published = Published()
     names = file_names(world.powers.values(), world.turn)
-    books = (workers or Workers()).map(workbook_or_fault, pending.powers)
+    books = (workers or Workers()).map(workbook_or_fault, pending.powers, len(pending.powers))
     if not out:
         write_moderators_workbook(folder.moderator, pending.moderator, published)
     for done, data in enumerate(pending.powers):

@@ -90,9 +90,9 @@ class PastMonth(Struct, Generic[T], frozen=True):
 class CampaignReader:
     """All that can be asked of a campaign. Each method reads it at one moment, in one transaction."""
 
-    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None, cores: int = 1) -> None:
+    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None, cores: int | Workers = 1) -> None:
         self._folder = Folder(Path(folder))
-        self._cores = cores
+        self._workers: Callable[[], Workers] = lambda: cores if isinstance(cores, Workers) else Workers(cores)
         self._progress: Progress = progress or (lambda what, done, total: None)
 
     @property
@@ -158,7 +158,7 @@ class CampaignReader:
         if replay and not findings.problems:
             from loe.campaign.services.replay import replay as play_again
 
-            with Workers(self._cores) as workers:
+            with self._workers() as workers:
                 play_again(self._folder, findings, workers, self._progress)
         return findings
 

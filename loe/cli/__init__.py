@@ -139,6 +139,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(500_000)  # the state has no cycles, and looking for them took a tenth of a turn
+    sys.setswitchinterval(0.0005)  # A worker stands idle until a thread here has taken its result.
+    Options.is_whole_program = arguments is None
     if arguments is None:
         atexit.register(gc.freeze)  # Otherwise Python searches every object for cycles once more, on its way out.
     words = _folder_first(list(sys.argv[1:] if arguments is None else arguments))

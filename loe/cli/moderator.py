@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from loe.campaign.workers import WRITER
 from loe.cli.month import Format
 from loe.cli.terminal import Again, Options, Reason, answer, campaign, date_json, emit, pick, post_lines
 from loe.engine.events import EVENTS
@@ -194,7 +195,7 @@ def undo(
     only: Annotated[str, Option("--turn", metavar='"Y1 M3"', help="Only if this is the latest turn.")] = "",
 ) -> None:
     """Take back the latest turn. Its submissions and rulings are kept, so one fix and one turn finish the job."""
-    outcome = campaign().undo(reason, discard_later=discard_later, turn=only)
+    outcome = campaign(for_workers=WRITER).undo(reason, discard_later=discard_later, turn=only)
     lines = [f"{outcome.value} is open again, with its orders and rulings. Make the fix, then run loe turn."]
     lines.append("The workbooks and news written for later months are superseded. Send out those written now.")
     if missing := campaign().status().value.missing:
@@ -256,7 +257,7 @@ def battle(
         post = campaign().battle_report(name, turn=only)
         emit(pick(post, "title", "items") | {"report": post.render(markup)}, post_lines(post, markup))
         return
-    game = campaign()
+    game = campaign(for_workers=WRITER)
     outcome = game.withdraw_battle(name) if withdraw else game.battle(name, place=place, phases=phases)
     lines = outcome.value or ["Nothing was changed: the battle is declared like that already."]
     answer(outcome, {"done": outcome.value}, lines)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from loe.campaign.workers import JOBS_PER_CORE, RECEIPTS, WRITER
 from loe.cli.results import month_json, question_json
 from loe.cli.terminal import Again, Map, Options, answer, campaign, date_json, emit, pick, post_lines, problem_lines
 from loe.engine.model.power import Power
@@ -38,7 +39,7 @@ def turn(
     maps: Map = None,
 ) -> None:
     """Submit the files, if any, run the month, and write every power's workbook."""
-    outcome = campaign().turn(
+    outcome = campaign(for_workers="" if dry_run else WRITER).turn(
         files or (),
         dry_run=dry_run,
         allow_missing=allow_missing,
@@ -145,7 +146,7 @@ def submit(
     """
     from loe.campaign.services.submissions import private_receipt
 
-    game = campaign()
+    game = campaign(for_workers=RECEIPTS if len(files) >= JOBS_PER_CORE else "")
     receipts = game.submit(files, power=power, again=again, add=add, replace=replace, mapping=maps or ())
     latest = {receipt.power: receipt for receipt in receipts}
     private = {name: private_receipt(last, receipts) for name, last in latest.items()}

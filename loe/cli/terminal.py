@@ -34,6 +34,7 @@ class Options:
 
     folder = Path()
     as_json = False
+    is_whole_program = False
 
 
 class ProgressBar:
@@ -165,11 +166,19 @@ Map = Annotated[
 ]
 
 
-def campaign() -> "Campaign":
-    """Open the campaign in the folder that -C names, or else in this one."""
+def campaign(*, for_workers: str = "") -> "Campaign":
+    """Open the campaign in the folder that -C names, or else in this one.
+
+    If the command has jobs `for_workers`, they import that module while this process imports SQLAlchemy.
+    """
+    from loe.campaign.workers import JOBS_PER_CORE, Workers
+
+    workers = Workers(CORES)
+    if for_workers and Options.is_whole_program:
+        workers.prepare(CORES * JOBS_PER_CORE, for_workers)
     from loe.campaign import Campaign
 
-    return Campaign(Options.folder, progress=PROGRESS.update, cores=CORES)
+    return Campaign(Options.folder, progress=PROGRESS.update, cores=workers)
 
 
 def house_rules() -> HouseRules:

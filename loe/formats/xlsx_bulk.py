@@ -9,9 +9,13 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from html import escape
+from io import BytesIO
 from itertools import repeat
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from xlsxwriter import Workbook
 from xlsxwriter.format import Format
+from xlsxwriter.packager import Packager
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
@@ -22,6 +26,25 @@ _LONGEST_TEXT = 32_767
 _BLANK = "/>"
 
 Cell = str | int | float | Decimal | Fraction | Formula
+
+
+class QuickBook(Workbook):  # type: ignore[misc]
+    """A workbook that is zipped into `file` in under half the usual time, and comes out an eighth larger."""
+
+    def __init__(self, file: BytesIO) -> None:
+        super().__init__(BytesIO(), {"in_memory": True})
+        self.file = file
+
+    def _get_packager(self) -> Packager:
+        return _QuickPackager()
+
+
+class _QuickPackager(Packager):  # type: ignore[misc]
+    def _create_package(self) -> list[object]:
+        with ZipFile(self.workbook.file, "w") as archive:
+            for part, name, _ in super()._create_package():
+                archive.writestr(ZipInfo(name), part.getvalue(), ZIP_DEFLATED, compresslevel=2)
+        return []
 
 
 class BulkSheet(Worksheet):  # type: ignore[misc]

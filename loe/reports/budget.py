@@ -92,7 +92,7 @@ class PowerBudget(Struct, frozen=True):
         return Document(f"{self.power}, {period}{forecast}", [*stopped, _table(self.flows, columns)])
 
 
-class _Gain(NamedTuple):
+class _Gain(Struct, frozen=True):
     account: Account
     is_incoming: bool
     source: Source | None

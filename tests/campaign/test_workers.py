@@ -8,7 +8,7 @@ import pytest
 from loe.campaign import Upload
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files
-from loe.campaign.services.intake import open_files
+from loe.campaign.services.intake import open_files, parsed_ahead
 from loe.campaign.workers import JOBS_PER_CORE, Workers
 from loe.formats.archive import rewritten
 from loe.workbooks.layout import ORDERS
@@ -27,8 +27,9 @@ def test_each_power_gets_its_own_workbook_whoever_writes_it(table):
         powers = pending_files(uow, uow.world.playing).powers
     assert any(data.corrections for data in powers)
     alone = list(map(workbook_or_fault, powers))
+    jobs = powers * JOBS_PER_CORE
     with Workers(cores=2) as workers:
-        assert list(workers.map(workbook_or_fault, powers * JOBS_PER_CORE)) == alone * JOBS_PER_CORE
+        assert list(workers.map(workbook_or_fault, jobs, len(jobs))) == alone * JOBS_PER_CORE
 
 
 def test_files_that_workers_parse_give_their_own_rows_and_a_damaged_sheet_is_still_refused():
@@ -36,6 +37,6 @@ def test_files_that_workers_parse_give_their_own_rows_and_a_damaged_sheet_is_sti
     with ZipFile(BytesIO(files[0].data)) as whole:
         files[0] = Upload("cut.xlsx", rewritten(whole, {"xl/worksheets/sheet2.xml": "<worksheet"}))
     with Workers(cores=2) as workers:
-        cut, *sound = open_files(files, [], workers)
+        cut, *sound = parsed_ahead(open_files(files, []), workers)
     assert [file.grids["Orders"].lines[1].cells[2].text for file in sound] == [f"{n} Ether" for n in range(2, 9)]
     assert "damaged" in cut.table(ORDERS).problems[0].message

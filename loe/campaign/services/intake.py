@@ -1,6 +1,6 @@
 """What a command is given: its arguments, its files, whose each file is, and what is kept of a player's own layout."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -40,7 +40,7 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
         problems += refusal.problems
 
 
-def open_files(files: Iterable[File], problems: list[Problem], workers: Workers | None = None) -> list[Spreadsheet]:
+def open_files(files: Iterable[File], problems: list[Problem]) -> list[Spreadsheet]:
     """Open each file, adding faults to `problems`. Office's lock files and second copies are skipped."""
     opened: dict[bytes, Spreadsheet] = {}
     for file in files:
@@ -48,19 +48,18 @@ def open_files(files: Iterable[File], problems: list[Problem], workers: Workers 
             with collecting(problems):
                 name, data = load(file)
                 opened[data] = opened.get(data) or open_spreadsheet(name, data)
-    if workers and workers.start(len(opened)):
-        _parse_together(list(opened.values()), workers)
     return list(opened.values())
 
 
-def _parse_together(files: list[Spreadsheet], workers: Workers) -> None:
-    """Parse the sheets that a turn reads, which is most of the work of taking a file."""
-    wanted = [
+def parsed_ahead(files: Sequence[Spreadsheet], workers: Workers) -> Iterator[Spreadsheet]:
+    """Yield each file once its usual sheets are parsed. That is most of the work, and workers go on with the rest."""
+    wanted = (
         SheetsWanted(file.name, file.data, tuple(title for title in file.sheet_names if title in _USUAL_SHEETS))
         for file in files
-    ]
-    for file, grids in zip(files, workers.map(parse_ahead, wanted), strict=True):
+    )
+    for file, grids in zip(files, workers.map(parse_ahead, wanted, len(files)), strict=True):
         file.grids |= grids
+        yield file
 
 
 class Identified:

@@ -64,7 +64,7 @@ def replay(folder: Folder, findings: Findings, workers: Workers, progress: Calla
     with folder.unit_of_work() as uow:
         seals = uow.journal.seals()
     stretches = [_Stretch(os.fsencode(folder.path), each) for each in _in_stretches(seals)]
-    for stretch, differences in zip(stretches, workers.map(_play_stretch, stretches), strict=True):
+    for stretch, differences in zip(stretches, workers.map(_play_stretch, stretches, len(stretches)), strict=True):
         findings.replayed += len(stretch.seals) - 1
         progress("Replaying", findings.replayed, len(seals) - 1)
         for seal, version, what in differences:

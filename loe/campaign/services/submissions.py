@@ -1,12 +1,13 @@
 """A power's list of orders: the files, posts and single edits that change it, and its check and receipts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.campaign.services.house_rules import rules_changed_since_last_month
-from loe.campaign.services.intake import Identified, PlayerSheetStore, collecting, is_known, remember
+from loe.campaign.services.intake import Identified, PlayerSheetStore, collecting, is_known, parsed_ahead, remember
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import Workers
@@ -20,7 +21,7 @@ from loe.engine.preview import MonthPreview, for_player
 from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forecast import check_month
-from loe.reports.order_list import OrdersToWrite, ShownList, change_notes, check_document, public_receipt
+from loe.reports.order_list import OrdersToWrite, ShownList, change_notes, check_document, public_receipt, sentences_of
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
 from loe.workbooks.audit.claims import compare_costs
@@ -50,6 +51,7 @@ def take_orders(
     *,
     again: bool = False,
     mapping: Mapping[str, str] | None = None,
+    workers: Workers | None = None,
 ) -> list[StoredFile]:
     """Stores the files' orders, or adds their problems to the list.
 
@@ -59,24 +61,27 @@ def take_orders(
     mapping = mapping or {}
     if not problems:
         problems += unused_maps(mapping, files)
-    identified: list[Identified] = []
-    for file in files:
-        with collecting(problems):
-            identified.append(Identified(uow, file.mapped(mapping), power, again=again))
-    identified.sort(key=lambda each: each.post is not None)
-    add = intent.merge is Merge.ADD
-    seen = set()
-    for each in identified:
-        if each.owner.id in seen and not add and not each.post:
-            uow.warn("replaced", f"it replaces the earlier file for {each.owner.name} in this command", each.file.name)
-        seen.add(each.owner.id)
 
+    def identified() -> Iterator[Identified]:
+        posts = []
+        for file in parsed_ahead(files, workers) if workers and workers.count else files:
+            with collecting(problems):
+                found = Identified(uow, file.mapped(mapping), power, again=again)
+                if found.post:
+                    posts.append(found)
+                else:
+                    yield found
+        yield from posts
+
+    add = intent.merge is Merge.ADD
     submissions: dict[int, Submission] = {}
     taken: list[StoredFile] = []
     choices: list[Choice] = []
     keeper = PlayerSheetStore(uow)
-    for each in identified:
+    for each in identified():
         owner = each.owner
+        if owner.id in submissions and not add and not each.post:
+            uow.warn("replaced", f"it replaces the earlier file for {owner.name} in this command", each.file.name)
         with collecting(problems):
             before = submissions.get(owner.id) or uow.world.submission(owner)
             new, read = _read(uow, each, before)
@@ -206,9 +211,13 @@ def shown_list(uow: UnitOfWork, power: Power) -> ShownList:
 
 
 def receipts(uow: UnitOfWork, taken: Sequence[StoredFile], workers: Workers) -> list[Receipt]:
-    """The private receipt for each file that has been stored."""
-    previews = [check_orders(uow, each.power) for each in taken]
-    written = workers.map(OrdersToWrite.written, [OrdersToWrite.of(each, uow.situation) for each in previews])
+    """The private receipt for each file that has been stored. With no workers, its sentences wait to be asked for."""
+    if not workers.count:
+        checked = ((each, check_orders(uow, each.power)) for each in taken)
+        return [Receipt(uow, each, preview, sentences_of(preview, uow.situation)) for each, preview in checked]
+    previews, ahead = tee(check_orders(uow, each.power) for each in taken)
+    jobs = (OrdersToWrite.of(each, uow.situation) for each in ahead)
+    written = workers.map(OrdersToWrite.written, jobs, len(taken))
     return [Receipt(uow, *each) for each in zip(taken, previews, written, strict=True)]
 
 

@@ -108,13 +108,14 @@ def hand_in(
     A file that was submitted this month is left alone, unless it still counts and a mapping changes how it is read.
     """
     problems = list(lost_categories(uow))
-    opened = open_files(files, problems, workers)
+    opened = open_files(files, problems)
     inbox = uow.world.inbox
     remapped = {file.digest for file in opened if any(file.mentions(theirs) for theirs in mapping or {})}
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
     stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
     players = [file for file in opened if not file.is_moderators and file.digest not in stored]
-    for taken in take_orders(uow, players, problems, Intent(Merge.ADD if add else None), again=again, mapping=mapping):
+    intent = Intent(Merge.ADD if add else None)
+    for taken in take_orders(uow, players, problems, intent, again=again, mapping=mapping, workers=workers):
         uow.warnings += taken.warnings
     for file in (file for file in opened if file.is_moderators):
         with collecting(problems):

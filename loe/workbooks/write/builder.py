@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from loe.formats.xlsx_bulk import BulkSheet
+from loe.formats.xlsx_bulk import BulkSheet, QuickBook
 
 INK = "#1F3552"
 MUTED = "#5F6B7A"
@@ -79,7 +79,7 @@ class WorkbookBuilder:
     def __init__(self, title: str) -> None:
         self._file = BytesIO()
         self._header = _print_header(title)
-        self.book = Workbook(self._file, {"in_memory": True})
+        self.book: Workbook = QuickBook(self._file)
         self.book.set_properties({"title": title, "author": "loe", "created": _CREATED})
         self.book.set_size(2400, 1400)
         self.book.set_tab_ratio(85)

@@ -77,7 +77,7 @@ def height_of(values: Iterable[Value | Formula], widths: Iterable[int], padding:
     """The height of a row that shows all its wrapped text. Spreadsheets do not reliably work this out on opening."""
     lines = 1
     for text, width in zip(values, widths, strict=False):
-        if isinstance(text, str) and (len(text) > width or "\n" in text):
+        if text and isinstance(text, str) and (len(text) > width or "\n" in text):
             lines = max(lines, _lines(text, width))
     return min(_TALLEST_ROW, lines * LINE_HEIGHT + padding)
 
@@ -125,11 +125,11 @@ class Listing:
     def add(self, *cells: Value | Toned, looks: Mapping[str, Format] | None = None) -> None:
         """Adds a row, with a toned cell in its colours. `looks` holds, by column name, other formats that stand out."""
         formats = list(map(looks.get, self._names, self._looks)) if looks else list(self._looks)
-        values: list[Value] = [""] * len(formats)
-        for at, cell in enumerate(cells):
+        values: list[Any] = [*cells, *[""] * (len(formats) - len(cells))]
+        for at, cell in enumerate(cells) if Toned in map(type, cells) else ():
             if isinstance(cell, Toned):
                 formats[at] = self.style.format(**CELL, bold=True, **TONE_COLOURS[cell.tone])
-            values[at] = cell.text if isinstance(cell, Toned) else cell
+                values[at] = cell.text
         self._sheet.append(values, formats, height_of(values, self._widths, _PADDING))
 
     def add_blocks(self, blocks: Iterable[Block], depth: int = 0) -> None:
