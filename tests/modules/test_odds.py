@@ -61,7 +61,7 @@ def possible(chances):
     ],
 )
 def test_odds_equal_an_enumeration_of_all_dice(odds, line):
-    assert possible(line.odds()) == enumerate_odds(rolling(line))
+    assert possible(odds(line)) == enumerate_odds(rolling(line))
 
 
 @pytest.mark.parametrize("high", [False, True])
@@ -77,7 +77,7 @@ def test_odds_equal_an_enumeration_of_all_dice(odds, line):
 )
 def test_odds_equal_an_enumeration_of_the_deciding_dice(odds, line, high):
     play = rolling(line)
-    assert possible(line.odds()) == enumerate_odds(lambda dice: play(Pinned(dice, high)))
+    assert possible(odds(line)) == enumerate_odds(lambda dice: play(Pinned(dice, high)))
 
 
 @pytest.mark.parametrize(
