@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from loe.campaign import Campaign
-from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.situation import Answer, Ruling
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig
 from loe.engine.phases.month import run_month

@@ -29,7 +29,7 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.campaign.workers import RECEIPTS, WRITER, Workers
 from loe.engine.acts import Act, Announce, Decide
 from loe.engine.events.command import EventCommand, When
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.engine.orders.arrivals import Intent, Merge
 from loe.engine.orders.order_list import Edit
 from loe.engine.phases.month import Month, unanswered

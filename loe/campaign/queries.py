@@ -28,8 +28,8 @@ from loe.engine.acts import DeclareBattles
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import phases_of
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Result
+from loe.engine.model.situation import Question
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
 from loe.ledger.audit import Findings, audit_books

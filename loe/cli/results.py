@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from loe.cli.terminal import date_json, pick
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Release, Report, Result
+from loe.engine.model.situation import Question
 from loe.reports.order_list import flagged
 from loe.rules.problems import Problem
 

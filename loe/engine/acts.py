@@ -17,8 +17,8 @@ from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Change, Power
 from loe.engine.model.proposals import apply_change, confirm_figures
-from loe.engine.model.questions import Ruling
 from loe.engine.model.records import EntryKind, Line, NoticeKind, Release, Report, Result
+from loe.engine.model.situation import Ruling
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, Reseeding, World
 from loe.engine.orders.action import Aftermath, VoidContext

@@ -23,8 +23,8 @@ from loe.engine.model.battles import Battle, BattlePhase, battle_of
 from loe.engine.model.codec import FORMAT, decode, encode, fingerprint
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Answer, Question, Ruling
 from loe.engine.model.records import Entry, EntryKind, Notice, NoticeKind, Release, Result, Source, SourceKind
+from loe.engine.model.situation import Answer, Question, Ruling
 from loe.engine.model.submission import Channel, ListedOrder, OrderFile, Submission, numbered
 from loe.engine.model.world import World
 from loe.engine.orders.action import Aftermath

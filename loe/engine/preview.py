@@ -10,9 +10,8 @@ from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.parcels import contents
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, NoticeKind, Report
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Question, Situation
 from loe.engine.model.submission import ListedOrder, Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.closing import close_month, file_report, take_back_offers

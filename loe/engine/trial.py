@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Log, Release, Result
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Answer, Ruling, Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.phases.plan import plan

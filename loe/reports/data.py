@@ -5,9 +5,8 @@ import re
 from msgspec import Struct, field
 
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Line, Report
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Question, Situation
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import Place, World
 from loe.engine.phases.month import Month

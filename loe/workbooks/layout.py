@@ -5,7 +5,7 @@ from msgspec import Struct
 from loe.engine.events import EVENTS, WHEN
 from loe.engine.events.command import PRIVATE
 from loe.engine.model.holdings import Form, State
-from loe.engine.model.questions import Answer
+from loe.engine.model.situation import Answer
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OrderColumn
 from loe.engine.orders.order import COLUMNS

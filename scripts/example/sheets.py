@@ -13,7 +13,7 @@ from typing import TypeAlias
 from loe.campaign import Campaign, Upload
 from loe.campaign.demo import start_demo
 from loe.campaign.publication import month_tag
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.rules.calendar import parse_turn
 from loe.workbooks.layout import MODERATOR, MODERATOR_SHEETS, ORDERS, POWER, RULINGS
 from loe.workbooks.write import template

@@ -10,7 +10,7 @@ from loe.campaign import Upload
 from loe.engine.model.battles import battle_of
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month, open_for_latecomers
 from loe.modules.protocol import WEAVES

@@ -7,8 +7,8 @@ from textwrap import fill
 from typing import TypeAlias
 
 from loe.engine.events import EVENTS
-from loe.engine.model.questions import Answer
 from loe.engine.model.records import Status
+from loe.engine.model.situation import Answer
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OPTIONS
 from loe.engine.phases.month import Month

@@ -3,7 +3,7 @@
 import pytest
 
 from loe.engine.acts import Decide
-from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.situation import Answer, Ruling
 from loe.rules import limits
 from tests.support.harness import REASON, Play
 

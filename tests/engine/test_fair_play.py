@@ -7,7 +7,7 @@ from loe.engine.acts import Decide, Settle
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Change, Spell
 from loe.engine.model.proposals import apply_change
-from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.situation import Answer, Ruling
 from loe.engine.old_formats import rename_rulings
 from loe.rules.calendar import parse_turn
 from tests.support.catalogue import catalogue_of

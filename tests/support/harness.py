@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from loe.engine.acts import ApplyEvents, Decide, Join, SetPlace, Submit, Void
 from loe.engine.events.command import EventCommand, new_ids
 from loe.engine.model.codec import fingerprint
-from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
+from loe.engine.model.situation import Answer, Ruling
 from loe.engine.model.submission import OrderFile, Submission
 from loe.engine.model.world import GameConfig, Place, World
 from loe.engine.orders.arrivals import Intent, Merge, receive

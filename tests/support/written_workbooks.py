@@ -9,8 +9,8 @@ import openpyxl
 from loe.engine.acts import Join, Turn
 from loe.engine.model.holdings import Mage, Resource, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Answer, Ruling
 from loe.engine.model.records import Line
+from loe.engine.model.situation import Answer, Ruling
 from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.month import run_month

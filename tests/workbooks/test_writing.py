@@ -12,7 +12,7 @@ import pytest
 
 from loe.engine.acts import ApplyEvents, Settle
 from loe.engine.model.holdings import Mage, Resource
-from loe.engine.model.questions import Answer, Ruling
+from loe.engine.model.situation import Answer, Ruling
 from loe.engine.model.world import Place
 from loe.modules.dice import derive
 from loe.reports.calendar import Heading, calendar_of

@@ -18,7 +18,7 @@ from loe.engine.events.powers import tell
 from loe.engine.model.battles import Battle, parse_phases
 from loe.engine.model.event_records import event_id
 from loe.engine.model.holdings import Resource
-from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling, parse_answer, parse_count
+from loe.engine.model.situation import VERDICTS, Answer, Question, Ruling, parse_answer, parse_count
 from loe.engine.model.world import Place, World
 from loe.modules.protocol import parse_weave
 from loe.reports.data import Stamp, parse_stamp

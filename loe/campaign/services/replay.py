@@ -20,8 +20,8 @@ from loe.campaign.workers import Workers
 from loe.engine.acts import Settle, Turn, Undo
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Build
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Entry, Line, Notice, Release, Result
+from loe.engine.model.situation import Question
 from loe.engine.model.world import GameConfig, World
 from loe.engine.old_formats import approve_what_was_not_asked, with_lists
 from loe.engine.phases.month import Month

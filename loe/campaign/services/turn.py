@@ -14,7 +14,7 @@ from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide, Settle, Turn
 from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.engine.model.world import GameConfig, World
 from loe.engine.orders.actions import summarise
 from loe.engine.orders.arrivals import Intent, Merge

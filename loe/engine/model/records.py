@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import NONE, Batch, Casting, Form, Journey, Mage, State, Unit
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
 from loe.rules.amounts import ZERO, Amounts, total

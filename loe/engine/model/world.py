@@ -6,8 +6,7 @@ from loe.engine.model.battles import Battle
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.places import known_places
 from loe.engine.model.power import Power, copy_containers
-from loe.engine.model.questions import Ruling
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Ruling, Situation
 from loe.engine.model.submission import Submission
 from loe.modules.dice import commitment, turn_secret
 from loe.modules.results import Tables

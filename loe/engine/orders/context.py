@@ -7,9 +7,8 @@ from typing import NoReturn
 from loe.engine.model.batches import parse_batches
 from loe.engine.model.holdings import NONE, ONE, Batch, Casting, Mage, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Question
 from loe.engine.model.records import March, Result, Status, Tally, order_id
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Question, Situation
 from loe.engine.orders.order import COLUMNS, Order
 from loe.rules.calendar import show_turn
 from loe.rules.catalogue import Asset, Benefits

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.holdings import Unit
-from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import EntryKind, Status
+from loe.engine.model.situation import Answer, Question
 from loe.engine.orders.context import Halt, OrderContext
 from loe.rules import limits
 from loe.rules.amounts import Amounts, show_amounts, total

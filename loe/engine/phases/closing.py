@@ -12,9 +12,8 @@ from loe.engine.model.castings import abandon, names, remove_all
 from loe.engine.model.holdings import State
 from loe.engine.model.parcels import Room, contents, deliver, unpack
 from loe.engine.model.power import Power
-from loe.engine.model.questions import Answer
 from loe.engine.model.records import EntryKind, Log, Parcel, Report, Status, Watch
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Answer, Situation
 from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases

@@ -17,9 +17,8 @@ from loe.engine.model.codec import fingerprint
 from loe.engine.model.holdings import Casting, Mage, State
 from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
-from loe.engine.model.questions import VERDICTS, Answer, Question, Ruling
 from loe.engine.model.records import Opposition, Release, Watch
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import VERDICTS, Answer, Question, Ruling, Situation
 from loe.engine.model.world import World
 from loe.rules import limits
 from loe.rules.calendar import show_turn, turn_of

@@ -6,8 +6,8 @@ from loe.engine.events import apply_event
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import Battle, battle_of, phases_of
 from loe.engine.model.event_records import EventRecord, event_id
-from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Release, Report, Result
+from loe.engine.model.situation import Answer, Question
 from loe.engine.model.world import GameConfig, World
 from loe.engine.phases.closing import close_month, file_report
 from loe.engine.phases.contest import carried_watches, judge, meetings, meetings_with, tell_of_unopposed

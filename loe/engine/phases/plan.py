@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from loe.engine.model.codec import fingerprint
 from loe.engine.model.power import Power
 from loe.engine.model.proposals import apply_change
-from loe.engine.model.questions import Answer, Question
 from loe.engine.model.records import Result
-from loe.engine.model.situation import Situation
+from loe.engine.model.situation import Answer, Question, Situation
 from loe.engine.model.submission import Submission
 from loe.engine.orders.queue import Queued, line_up, not_among, run_order
 from loe.engine.phases.opening import open_month

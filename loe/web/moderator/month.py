@@ -14,8 +14,8 @@ from loe.campaign.publication import moderator_data
 from loe.campaign.services.submissions import private_receipt, shown_list
 from loe.campaign.services.undo import preview_undo
 from loe.engine.model.codec import fingerprint
-from loe.engine.model.questions import Question
 from loe.engine.model.records import Report, Result, Status
+from loe.engine.model.situation import Question
 from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
 from loe.engine.phases.month import Month

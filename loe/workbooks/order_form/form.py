@@ -17,9 +17,9 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, Log, Result
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Submission
+from loe.engine.orders.action import Estimate
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OPTIONS
-from loe.engine.orders.estimate import Estimate
 from loe.engine.orders.order import COLUMNS
 from loe.engine.orders.queue import line_up, read_orders
 from loe.engine.phases.opening import open_month

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.estimate import Estimate
+from loe.engine.orders.action import Estimate
 from loe.formats.grid import Formula
 from loe.rules.amounts import ETHER, GEODES, PP, ZERO
 from loe.rules.calendar import MONTHS_PER_YEAR, year_end

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Estimate, FormCheck
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.orders.columns import OPTIONS
-from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS
 from loe.rules.calendar import MONTHS_PER_YEAR

@@ -16,9 +16,8 @@ from loe.engine.model.codec import decode, encode
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.situation import Situation
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import Action, Estimate
 from loe.engine.orders.actions import ACTIONS
-from loe.engine.orders.estimate import Estimate
 from loe.rules import limits
 from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO
 from loe.rules.calendar import (

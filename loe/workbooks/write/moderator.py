@@ -6,7 +6,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from loe.engine.events import EVENTS
 from loe.engine.model.event_records import event_id
-from loe.engine.model.questions import Question
+from loe.engine.model.situation import Question
 from loe.reports.data import ModeratorData
 from loe.reports.dry_run import balances_table, overview_of, releases_table, warnings_table
 from loe.reports.forces import forces_of

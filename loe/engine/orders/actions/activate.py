@@ -3,9 +3,8 @@
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, State
-from loe.engine.orders.action import Action, VoidContext, VoidRule
+from loe.engine.orders.action import COSTS_NOTHING, Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.schedule import assign
 from loe.engine.orders.speech import Idiom, Sense

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from loe.engine.orders.action import Action, VoidContext, VoidRule
+from loe.engine.orders.action import Action, Estimate, FormCheck, VoidContext, VoidRule
 from loe.engine.orders.builds import pay_instalments
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import RESEARCH, ZERO

@@ -6,10 +6,9 @@ from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, VoidRule
+from loe.engine.orders.action import Action, Estimate, FormCheck, VoidRule
 from loe.engine.orders.builds import check_room_for_batches, instalment, payable, quote_draft
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import Estimate, FormCheck
 from loe.engine.orders.gate import accept, cannot_afford, own_price
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import PP, ZERO

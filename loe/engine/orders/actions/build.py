@@ -6,10 +6,9 @@ from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import ONE, Build
 from loe.engine.model.places import at_place
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, FormCheck
 from loe.engine.orders.builds import check_room_for_batches, deliver_build, quote_draft
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
 from loe.engine.orders.gate import accept, ask, own_price, ruled_price, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.amounts import ZERO, show_amounts

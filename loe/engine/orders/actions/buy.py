@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from loe.engine.model.assets import complete, count_with_purchases, preparation_ends, take_back_gains, training_ends
 from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
-from loe.engine.orders.action import Action, VoidRule
+from loe.engine.orders.action import PART_CASTING, Action, Estimate, FormCheck, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules import limits

@@ -6,9 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State
-from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.action import AIMING, CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS
 from loe.engine.orders.gate import accept, check_room_for_castings, own_price
 from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense

@@ -6,9 +6,17 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Form, State
-from loe.engine.orders.action import Action, VoidContext, VoidRule
+from loe.engine.orders.action import (
+    CLASS_TOO_HIGH,
+    MAGE_IS_GONE,
+    PART_CASTING,
+    Action,
+    Estimate,
+    FormCheck,
+    VoidContext,
+    VoidRule,
+)
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import CLASS_TOO_HIGH, MAGE_IS_GONE, PART_CASTING, Estimate, FormCheck
 from loe.engine.orders.gate import accept, ask, own_price
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense

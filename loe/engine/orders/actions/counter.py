@@ -3,9 +3,8 @@
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status, Watch
-from loe.engine.orders.action import Action, Trait, VoidContext, VoidRule, store_again
+from loe.engine.orders.action import COSTS_NOTHING, Action, Trait, VoidContext, VoidRule, store_again
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, take

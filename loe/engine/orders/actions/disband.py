@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from loe.engine.model.batches import check_fineness, count_batches, show_batches, spare_batches, take_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Batch, Unit
-from loe.engine.orders.action import Action, VoidRule
+from loe.engine.orders.action import COSTS_NOTHING, Action, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.numbers import format_number

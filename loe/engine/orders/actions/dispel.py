@@ -2,9 +2,8 @@
 
 from loe.engine.model.castings import names, remove
 from loe.engine.model.holdings import State
-from loe.engine.orders.action import Action, VoidRule, bring_back
+from loe.engine.orders.action import COSTS_NOTHING, Action, VoidRule, bring_back
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take

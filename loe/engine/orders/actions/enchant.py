@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import best_first, distance, least_enchanted, loads
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
-from loe.engine.orders.action import AIMING, Action
+from loe.engine.orders.action import AIMING, CASTS, TOO_MANY_CASTINGS, Action, FormCheck
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import CASTS, TOO_MANY_CASTINGS, FormCheck
 from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price, ruled_price
 from loe.engine.orders.schedule import Booking, ask_if_absent, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import Idiom, Sense

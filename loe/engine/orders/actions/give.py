@@ -8,10 +8,9 @@ from loe.engine.model.batches import shrink
 from loe.engine.model.castings import names, went_with_its_mage
 from loe.engine.model.holdings import Casting, State
 from loe.engine.model.records import Parcel
-from loe.engine.orders.action import Action, Trait, VoidContext, VoidRule
+from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, Trait, VoidContext, VoidRule
 from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept, ask, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, take

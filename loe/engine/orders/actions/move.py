@@ -12,9 +12,8 @@ from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
 from loe.engine.model.places import same_place, send, send_batches, show_position, where_batches_are, where_they_are
 from loe.engine.model.records import March, Status
 from loe.engine.model.selection import whole_batches
-from loe.engine.orders.action import Action, VoidContext, VoidRule
+from loe.engine.orders.action import COSTS_NOTHING, Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take

@@ -1,8 +1,7 @@
 """`spend` pays for anything outside the rules, so that the budget is whole."""
 
-from loe.engine.orders.action import Action
+from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT
 from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.quote import Account

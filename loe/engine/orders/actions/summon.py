@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import lose_mages, names
 from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
-from loe.engine.model.questions import Answer
-from loe.engine.orders.action import AIMING, Action
+from loe.engine.model.situation import Answer
+from loe.engine.orders.action import AIMING, LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Action, Estimate, FormCheck
 from loe.engine.orders.context import Halt, OrderContext
-from loe.engine.orders.estimate import LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Estimate, FormCheck
 from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price
 from loe.engine.orders.schedule import assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense

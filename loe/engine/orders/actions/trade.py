@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from loe.engine.orders.action import Action, Trait
+from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, FormCheck, Trait
 from loe.engine.orders.actions.give import set_aside
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_ITS_AMOUNT, FormCheck
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.quote import Account
 from loe.rules.text import name_key

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
-from loe.engine.orders.action import AIMING, Action, VoidRule, store_again
+from loe.engine.orders.action import AIMING, COSTS_NOTHING, Action, VoidRule, store_again
 from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.estimate import COSTS_NOTHING
 from loe.engine.orders.gate import FREE, accept, check_room_for_castings, ruled_price
 from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
