@@ -38,7 +38,6 @@ from loe.modules.results import Table
 from loe.reports.corrections import restated_month
 from loe.reports.document import Document
 from loe.reports.order_list import ShownList
-from loe.reports.posts import phase_post
 from loe.rules import limits
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.catalogue import Catalogue
@@ -273,7 +272,7 @@ class Campaign(CampaignReader):
             if dry_run and self._publish:
                 publication.write_moderators_workbook(self._folder.moderator, moderator_data(uow), written)
             questions = settle(uow, tidy(phase), allow_unread=allow_unread, allow_new_dice=allow_new_dice)
-            return phase_post(fighting_now(uow), tidy(phase), rehearsal=dry_run), questions
+            return fighting_now(uow).phase_post(tidy(phase), rehearsal=dry_run), questions
 
         written = Published()
         outcome = self._run(fight, dry_run=dry_run)

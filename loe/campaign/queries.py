@@ -37,7 +37,6 @@ from loe.modules.results import Tables
 from loe.reports.data import PowerView
 from loe.reports.document import Document
 from loe.reports.forces import Forces
-from loe.reports.posts import battle_post, phase_post
 from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.problems import Problem, Refused
@@ -314,8 +313,8 @@ class War:
         self.turn = latest if turn is None else turn
         self.reports = []
         if fighting := fighting_in(uow, self.turn):
-            wholes = [battle_post(fighting, battle) for battle in fighting.battles]
-            parts = [phase_post(fighting, phase) for phase in fighting.settled]
+            wholes = [fighting.battle_post(battle) for battle in fighting.battles]
+            parts = [fighting.phase_post(phase) for phase in fighting.settled]
             self.reports = [*reversed(parts), *wholes] if self.turn == world.turn else [*wholes, *parts]
 
 
@@ -335,7 +334,7 @@ def rehearsal(uow: UnitOfWork, chosen: str) -> Rehearsal | None:
         return None
     hand_in(uow, (), again=False)
     questions = settle(uow, phase, allow_unread=True, allow_new_dice=True)
-    return Rehearsal(phase, phase_post(fighting_now(uow), phase, rehearsal=True), questions, uow.warnings, uow.world)
+    return Rehearsal(phase, fighting_now(uow).phase_post(phase, rehearsal=True), questions, uow.warnings, uow.world)
 
 
 def _unsettled(uow: UnitOfWork) -> dict[str, str]:

@@ -14,7 +14,7 @@ from loe.reports.budget import Flow, PowerBudget, recap_budget
 from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.forecast import Forecast
 from loe.reports.markup import Markup
-from loe.reports.statement import BalanceChange, ResourceHistory, Statement, history_table, statement_document
+from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.reports.summary import month_report
 from loe.reports.table import CellValue, ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind, figure_columns
 from loe.rules.amounts import GEODES, ZERO
@@ -88,7 +88,7 @@ def statement(
 ) -> None:
     """Show a power's entries, each with its cause, its working and the balance after it."""
     found = campaign().books.statement(power, resource=resource, since=since, until=until)
-    emit(_statement_json(found) if Options.as_json else {}, [statement_document(found)])
+    emit(_statement_json(found) if Options.as_json else {}, [found.document()])
 
 
 def budget(
@@ -286,7 +286,7 @@ def _flow_json(flow: Flow, periods: Sequence[str]) -> dict[str, Any]:
 def _geodes_document(trail: "GeodeTrail") -> Document:
     """The totals come last, where a terminal leaves them in sight."""
     tables = [
-        (name, history_table(ResourceHistory(GEODES, ZERO, each.moves, each.held)))
+        (name, ResourceHistory(GEODES, ZERO, each.moves, each.held).table())
         for name, each in trail.powers.items()
         if each.moves
     ]

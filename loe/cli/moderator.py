@@ -10,7 +10,7 @@ from loe.cli.month import Format
 from loe.cli.terminal import Again, Options, Reason, answer, campaign, date_json, emit, pick, post_lines
 from loe.engine.events import EVENTS
 from loe.engine.events.command import PRIVATE
-from loe.reports.forces import Forces, Side, forces_document, route
+from loe.reports.forces import Forces, Side
 from loe.reports.markup import Markup
 from loe.rules.calendar import parse_turn, show_turn
 from loe.rules.text import choose, join_with_and
@@ -207,12 +207,12 @@ def undo(
 def forces(place: Annotated[str, Argument(help="Only this place, and those on the road to it.")] = "") -> None:
     """Show each side at each place, with the places where powers meet first. Keep it from the players."""
     found = campaign().forces(place)
-    emit(_forces_json(found) if Options.as_json else {}, [forces_document(found)])
+    emit(_forces_json(found) if Options.as_json else {}, [found.document()])
 
 
 def _forces_json(found: Forces) -> dict[str, Any]:
     data: dict[str, Any] = {"places": {}, "on_the_road": [], "no_place": {}}
-    data["unplayed_moves"] = [{"power": move.power, "move": route(move)} for move in found.moves]
+    data["unplayed_moves"] = [{"power": move.power, "move": move.route} for move in found.moves]
     for position in found.positions:
         sides = {side.power: _side_json(side) for side in position.sides}
         if journey := position.journey:

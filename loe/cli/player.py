@@ -13,7 +13,7 @@ from loe.reports.calendar import Heading, calendar_of, plan_document
 from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
 from loe.reports.order_list import check_document
-from loe.reports.profile import PowerCheck, power_check_document
+from loe.reports.profile import PowerCheck
 from loe.rules.amounts import ZERO
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
@@ -87,7 +87,7 @@ def _show_power(checked: PowerCheck) -> None:
         figures = {"opening": flow.opening, "income": income, "upkeep": upkeep, "closing": flow.closings[-1]}
         years[flow.resource] = figures
     data = {"profile": checked.profile, "first_year": years, "warnings": checked.warnings}
-    emit(data, [power_check_document(checked), *problem_lines(checked.warnings, "warning")])
+    emit(data, [checked.document(), *problem_lines(checked.warnings, "warning")])
 
 
 def verify(

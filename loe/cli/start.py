@@ -62,7 +62,6 @@ def import_powers(
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would happen, and change nothing.")] = False,
 ) -> None:
     """Add powers from their files, show each as it was read, and write its first order form."""
-    from loe.reports.profile import profile_document
 
     outcome = campaign().import_powers(
         files, update=update, power=power, mapping=maps or (), reason=reason, dry_run=dry_run
@@ -71,7 +70,7 @@ def import_powers(
     for each in outcome.value:
         joins = f"{each.power} {'would join' if dry_run else 'joins'} the campaign."
         title = f"{each.power}: {plural(len(each.changes), 'change')}" if update else joins
-        profile = profile_document(each.profile).blocks if each.profile else ()
+        profile = each.profile.document().blocks if each.profile else ()
         lines.append(Document(title, [Bullets.of(each.changes if update else ()), *profile]))
     powers = {each.power: pick(each, "changes", "profile", starting_army="army") for each in outcome.value}
     answer(outcome, {"powers": powers}, lines)

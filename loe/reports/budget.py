@@ -70,6 +70,16 @@ class Budget(Struct, frozen=True):
     turns: range
     flows: list[Flow]
 
+    def year_table(self, now: int) -> ReportTable:
+        """A year's budget, in which each figure from before the turn `now` leads to its entries."""
+
+        def column(name: str, last: int, **query: int) -> ReportColumn:
+            entries = {"year": year_of(last), **query} if last < now else None
+            return ReportColumn(name, ColumnKind.FIGURE, is_forecast=not entries, query=entries)
+
+        months = [column(f"M{month_of(turn)}", turn, month=month_of(turn)) for turn in self.turns]
+        return _table(self.flows, [*months, column("Year", self.turns[-1])])
+
 
 class PowerBudget(Struct, frozen=True):
     """One power's budget. Each flow has a figure for each of `periods`: the months of a `year`, or else years."""
@@ -234,17 +244,6 @@ def _flow(resource: str, balances: Amounts, gains: _Gains, periods: range) -> Fl
 
 def _added(rows: Iterable[list[Decimal]], periods: range) -> list[Decimal]:
     return [sum(column, ZERO) for column in zip([ZERO] * len(periods), *rows, strict=True)]
-
-
-def year_table(budget: Budget, now: int) -> ReportTable:
-    """A year's budget, in which each figure from before the turn `now` leads to its entries."""
-
-    def column(name: str, last: int, **query: int) -> ReportColumn:
-        entries = {"year": year_of(last), **query} if last < now else None
-        return ReportColumn(name, ColumnKind.FIGURE, is_forecast=not entries, query=entries)
-
-    months = [column(f"M{month_of(turn)}", turn, month=month_of(turn)) for turn in budget.turns]
-    return _table(budget.flows, [*months, column("Year", budget.turns[-1])])
 
 
 def _table(flows: Sequence[Flow], columns: Sequence[ReportColumn]) -> ReportTable:

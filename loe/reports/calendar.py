@@ -15,7 +15,7 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat
 from loe.reports.document import Document, Paragraph, Section, list_section
-from loe.reports.forecast import Forecast, held_until, order_key, outlook
+from loe.reports.forecast import Forecast, held_until, order_key
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import batches_of, cost_of, joined, sentence
@@ -339,7 +339,7 @@ def _left_out(forecast: Forecast) -> Iterator[Period]:
 
 def plan_document(forecast: Forecast, *, with_calendar: bool = False) -> Document:
     """The report of a forecast that has at least one month. The calendar is for a reader with no page for it."""
-    verdict = outlook(forecast)
+    verdict = forecast.outlook()
     tone = Tone.GOOD if verdict.tone is Tone.PLAIN else verdict.tone
     setbacks = (
         Paragraph(each.label, str(each), Tone.ALARM if each.is_refusal else Tone.CAUTION, query=_listed(each.result))

@@ -145,6 +145,12 @@ class UnplayedMove(Struct, frozen=True):
             return True
         return march.led_to(place, None) or name_key(place) in map(name_key, march.sources)
 
+    @property
+    def route(self) -> str:
+        """Say who goes where."""
+        result = self.result
+        return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
+
 
 class Forces(Struct, frozen=True):
     """Who is where, before the `moves`. Places where powers meet come first, then other places, roads and no place."""
@@ -156,6 +162,14 @@ class Forces(Struct, frozen=True):
         """That place, the roads to it, and the moves to it or from it."""
         positions = [each for each in self.positions if name_key(_destination(each)) == name_key(place)]
         return Forces(positions, [move for move in self.moves if move.may_touch(place)])
+
+    def document(self) -> Document:
+        """A section for each position, and in it a table for each side."""
+        moves = (Paragraph(move.power, move.route) for move in self.moves)
+        unplayed = list_section("Moves that are ordered but not yet played, so not counted below", moves)
+        positions = [Section(_heading(each), list(map(_side_section, each.sides))) for each in self.positions]
+        nothing = [] if positions else [Paragraph("", "There are no forces.")]
+        return Document("", [*unplayed, *positions, *nothing])
 
 
 def forces_of(powers: Sequence[Power], situation: Situation, previews: Iterable[Report] = ()) -> Forces:
@@ -327,15 +341,6 @@ FORCES_COLUMNS = (
 )
 
 
-def forces_document(forces: Forces) -> Document:
-    """A section for each position, and in it a table for each side."""
-    moves = (Paragraph(move.power, route(move)) for move in forces.moves)
-    unplayed = list_section("Moves that are ordered but not yet played, so not counted below", moves)
-    positions = [Section(_heading(each), list(map(_side_section, each.sides))) for each in forces.positions]
-    nothing = [] if positions else [Paragraph("", "There are no forces.")]
-    return Document("", [*unplayed, *positions, *nothing])
-
-
 def _heading(position: Position) -> str:
     """As in `Ford: Karth and Vael meet`."""
     if not position.place:
@@ -343,12 +348,6 @@ def _heading(position: Position) -> str:
     meeting = f"{join_with_and(side.power for side in position.sides)} meet" if position.is_meeting else ""
     battles = f"battle: {join_with_and(battle.name for battle in position.battles)}" if position.battles else ""
     return joined(position.place, joined(meeting, battles, separator="; "), separator=": ")
-
-
-def route(move: UnplayedMove) -> str:
-    """Say who goes where."""
-    result = move.result
-    return sentence(result.outcome) if result.accepted else f"{sentence(result.summary)} It waits for a ruling."
 
 
 def _side_section(side: Side) -> Section:

@@ -128,6 +128,22 @@ class Forecast(Struct, frozen=True):
         results = tuple(self._warned(each, later) if each.again else each for each in month.report.results)
         return replace(month, report=restated(replace(month.report, results=results), corrections))
 
+    def first_shortage(self) -> str:
+        """The first shortage in any of the forecast's months, and then what it leaves out. Empty if all goes through."""
+        arrears = [(month.report.turn, falls(month.report.balances)) for month in self.months]
+        unpaid = [
+            (each.turns[0], f"you cannot afford to {each.result.summary}") for each in self.setbacks if each.short
+        ]
+        turn, what = min((each for each in arrears + unpaid if each[1]), key=itemgetter(0), default=(0, ""))
+        return joined(shortage(turn, what) if what else "", _left_out(self), self.stopped)
+
+    def outlook(self) -> Paragraph:
+        """Say whether the plan goes through, with an alarm if it does not."""
+        if warning := self.first_shortage():
+            return Paragraph("Forecast", warning, Tone.ALARM)
+        until = f"the end of {show_turn(self.months[-1].report.turn)}"
+        return Paragraph("Forecast", f"On income, upkeep and your orders so far, nothing runs short up to {until}.")
+
     def _warned(self, result: Result, refusals: Mapping[Hashable, list[Setback]]) -> Result:
         found = [
             problem.with_cause(f"it {setback.fate}: {problem.cause}", HELD_IN_DOUBT)
@@ -254,24 +270,6 @@ def _setbacks(months: Sequence[MonthPreview]) -> Iterable[Setback]:
 
 def _why_stopped(turn: int, refusal: Refused) -> str:
     return f"The forecast stops before {show_turn(turn)}: {refusal}."
-
-
-def outlook(forecast: Forecast) -> Paragraph:
-    """Say whether the plan goes through, with an alarm if it does not."""
-    if warning := first_shortage(forecast):
-        return Paragraph("Forecast", warning, Tone.ALARM)
-    until = f"the end of {show_turn(forecast.months[-1].report.turn)}"
-    return Paragraph("Forecast", f"On income, upkeep and your orders so far, nothing runs short up to {until}.")
-
-
-def first_shortage(forecast: Forecast) -> str:
-    """The first shortage in any of the forecast's months, and then what it leaves out. Empty if all goes through."""
-    arrears = [(month.report.turn, falls(month.report.balances)) for month in forecast.months]
-    unpaid = [
-        (each.turns[0], f"you cannot afford to {each.result.summary}") for each in forecast.setbacks if each.short
-    ]
-    turn, what = min((each for each in arrears + unpaid if each[1]), key=itemgetter(0), default=(0, ""))
-    return joined(shortage(turn, what) if what else "", _left_out(forecast), forecast.stopped)
 
 
 def falls(balances: Amounts) -> str:

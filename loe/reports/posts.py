@@ -90,31 +90,29 @@ class Fighting(Struct, frozen=True, kw_only=True):
     settled: Collection[str]
     """The phases that are over."""
 
+    def phase_post(self, phase: str, *, rehearsal: bool = False) -> Document:
+        """The public report of one phase. A declared one ends with its own losses.
 
-def phase_post(fighting: Fighting, phase: str, *, rehearsal: bool = False) -> Document:
-    """The public report of one phase. A declared one ends with its own losses.
+        A rehearsal tells no outcomes.
+        """
+        items = list(_castings(self, phase, rehearsal=rehearsal)) or [_NO_CASTING]
+        battle = battle_of(self.battles, phase)
+        spellings = battle.phases if battle else (each.phase for report in self.reports for each in report.releases)
+        label = next((each for each in spellings if name_key(each) == name_key(phase)), phase)
+        title = f"{show_turn(self.turn)}, {label}"
+        if not battle:
+            return Document(title, [Bullets.of(items)])
+        return Document(f"{title}, at {battle.place}", [Bullets.of([*items, *_losses(self, battle, label)])])
 
-    A rehearsal tells no outcomes.
-    """
-    items = list(_castings(fighting, phase, rehearsal=rehearsal)) or [_NO_CASTING]
-    battle = battle_of(fighting.battles, phase)
-    spellings = battle.phases if battle else (each.phase for report in fighting.reports for each in report.releases)
-    label = next((each for each in spellings if name_key(each) == name_key(phase)), phase)
-    title = f"{show_turn(fighting.turn)}, {label}"
-    if not battle:
-        return Document(title, [Bullets.of(items)])
-    return Document(f"{title}, at {battle.place}", [Bullets.of([*items, *_losses(fighting, battle, label)])])
-
-
-def battle_post(fighting: Fighting, battle: Battle) -> Document:
-    """The public report of a whole battle, phase by phase and then its losses."""
-    items = []
-    for phase in battle.phases:
-        is_over = name_key(phase) in map(name_key, fighting.settled)
-        lines = (list(_castings(fighting, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
-        items += [f"{phase}. {line}" for line in lines]
-    items += list(_losses(fighting, battle)) or ["No losses."]
-    return Document(f"{show_turn(fighting.turn)}, {battle.name}, at {battle.place}", [Bullets.of(items)])
+    def battle_post(self, battle: Battle) -> Document:
+        """The public report of a whole battle, phase by phase and then its losses."""
+        items = []
+        for phase in battle.phases:
+            is_over = name_key(phase) in map(name_key, self.settled)
+            lines = (list(_castings(self, phase)) or [_NO_CASTING]) if is_over else ["It has yet to be fought."]
+            items += [f"{phase}. {line}" for line in lines]
+        items += list(_losses(self, battle)) or ["No losses."]
+        return Document(f"{show_turn(self.turn)}, {battle.name}, at {battle.place}", [Bullets.of(items)])
 
 
 def _losses(fighting: Fighting, battle: Battle, phase: str = "") -> Iterator[str]:

@@ -96,6 +96,22 @@ class PowerProfile(Struct, frozen=True):
     places: dict[str, list[str]] = field(default_factory=dict)
     """Who is at each named place."""
 
+    def document(self) -> Document:
+        """A power's budget, mages, units and the rest, as they were read."""
+        columns = figure_columns("Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep")
+        rows = [astuple(resource) for resource in self.resources if any(astuple(resource)[1:])]
+        none = [Paragraph("", "None.", Tone.QUIET)]
+        sections = [
+            Section("Budget", [ReportTable.of(["Resource", *columns], rows)] if rows else none),
+            *list_section("Mages", [_mage_item(mage) for mage in self.mages] or none),
+            *list_section("Units", [_unit_item(unit) for unit in self.units] or none),
+            *list_section("Assets", map(str, self.assets)),
+            *list_section("Places", (Paragraph(place, ", ".join(present)) for place, present in self.places.items())),
+            *list_section("Totals", _totals(self)),
+            *list_section("How it was read", self.notes),
+        ]
+        return Document(self.name, sections)
+
 
 class PowerCheck(Struct, frozen=True):
     """A power as an import would read it, and its budget to M12 if it gave no orders."""
@@ -103,6 +119,18 @@ class PowerCheck(Struct, frozen=True):
     profile: PowerProfile
     first_year: Budget
     warnings: list[Problem]
+
+    def document(self) -> Document:
+        """A new power's profile, and then its first year."""
+        rows: list[list[str | Decimal]] = []
+        for flow in self.first_year.flows:
+            income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
+            closing = flow.closings[-1]
+            spent = flow.opening + income - closing
+            rows.append([flow.resource, flow.opening, income, spent, closing, min(flow.opening, *flow.closings)])
+        year = ReportTable.of(["Resource", *figure_columns("Opening", "In", "Out", "Closing", "Lowest")], rows)
+        profile = self.profile.document()
+        return Document(profile.title, [*profile.blocks, Section("The first year, with no orders", [year])])
 
 
 def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Problem] = ()) -> PowerProfile:
@@ -178,36 +206,6 @@ def _starting_army(power: Power) -> Amounts:
     units = (unit for unit in power.units.values() if unit.design.kind is Kind.ARTIFICED)
     quotes = (quote_starting_army(unit.design, unit.owned, highest_level(power.skill)) for unit in units)
     return total(term for quote in quotes for term in quote.cost.items())
-
-
-def profile_document(profile: PowerProfile) -> Document:
-    """A power's budget, mages, units and the rest, as they were read."""
-    columns = figure_columns("Balance", "Yearly income", "Monthly income", "Yearly upkeep", "Monthly upkeep")
-    rows = [astuple(resource) for resource in profile.resources if any(astuple(resource)[1:])]
-    none = [Paragraph("", "None.", Tone.QUIET)]
-    sections = [
-        Section("Budget", [ReportTable.of(["Resource", *columns], rows)] if rows else none),
-        *list_section("Mages", [_mage_item(mage) for mage in profile.mages] or none),
-        *list_section("Units", [_unit_item(unit) for unit in profile.units] or none),
-        *list_section("Assets", map(str, profile.assets)),
-        *list_section("Places", (Paragraph(place, ", ".join(present)) for place, present in profile.places.items())),
-        *list_section("Totals", _totals(profile)),
-        *list_section("How it was read", profile.notes),
-    ]
-    return Document(profile.name, sections)
-
-
-def power_check_document(checked: PowerCheck) -> Document:
-    """A new power's profile, and then its first year."""
-    rows: list[list[str | Decimal]] = []
-    for flow in checked.first_year.flows:
-        income = sum(flow.accounts.get(Account.INCOME, ()), ZERO)
-        closing = flow.closings[-1]
-        spent = flow.opening + income - closing
-        rows.append([flow.resource, flow.opening, income, spent, closing, min(flow.opening, *flow.closings)])
-    year = ReportTable.of(["Resource", *figure_columns("Opening", "In", "Out", "Closing", "Lowest")], rows)
-    profile = profile_document(checked.profile)
-    return Document(profile.title, [*profile.blocks, Section("The first year, with no orders", [year])])
 
 
 def _mage_item(mage: MageProfile) -> Paragraph:

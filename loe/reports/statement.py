@@ -52,6 +52,20 @@ class ResourceHistory(Struct, frozen=True):
     moves: list[BalanceChange]
     closing: Decimal
 
+    def table(self, *, latest_first: bool = False, open_turn: int | None = None) -> ReportTable:
+        """One resource's changes between its opening and closing balances, each with its cause and its working."""
+        rows = [ReportRow(["", "", "", self.opening, "brought forward"])] if self.opening else []
+        for move in self.moves:
+            month = show_turn(move.entry.turn)
+            what = f"{move.what}  [{move.entry.cause}]" if move.entry.cause else move.what
+            is_run = move.entry.order and open_turn is not None and move.entry.turn < open_turn
+            result = {"month": month, "order": move.entry.order} if is_run else None
+            rows.append(
+                ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working], query=result)
+            )
+        rows.append(ReportRow(["", "", "", self.closing, "closing balance"], RowKind.TOTAL))
+        return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)
+
 
 class Statement(Struct, frozen=True):
     """One power's books, resource by resource. `since` and `until` are turns, and both are included."""
@@ -88,6 +102,15 @@ class Statement(Struct, frozen=True):
         """Every change with its resource, oldest first."""
         moves = [(section.resource, move) for section in self.sections for move in section.moves]
         return sorted(moves, key=lambda pair: pair[1].number)
+
+    def document(self, *, latest_first: bool = False, open_turn: int | None = None) -> Document:
+        """A table for each resource. An order's entries before the `open_turn` point to its result."""
+        sections = [
+            Section(each.resource, [each.table(latest_first=latest_first, open_turn=open_turn)])
+            for each in self.sections
+        ]
+        title = f"{self.power}, {show_turn(self.since)} to {show_turn(self.until)}"
+        return Document(title, sections or [Paragraph("", "Nothing was held or moved in that time.")])
 
 
 def _part(move: BalanceChange, resource: str, account: str, source: str) -> Decimal:
@@ -142,16 +165,6 @@ def traced(lines: Iterable[Line]) -> Iterator[Line]:
         yield Line(line.number, entry)
 
 
-def statement_document(statement: Statement, *, latest_first: bool = False, open_turn: int | None = None) -> Document:
-    """A table for each resource. An order's entries before the `open_turn` point to its result."""
-    sections = [
-        Section(each.resource, [history_table(each, latest_first=latest_first, open_turn=open_turn)])
-        for each in statement.sections
-    ]
-    title = f"{statement.power}, {show_turn(statement.since)} to {show_turn(statement.until)}"
-    return Document(title, sections or [Paragraph("", "Nothing was held or moved in that time.")])
-
-
 _COLUMNS = (
     ReportColumn("Entry", ColumnKind.SERIAL),
     ReportColumn("Month"),
@@ -160,16 +173,3 @@ _COLUMNS = (
     ReportColumn("What"),
     ReportColumn("Working", ColumnKind.DETAIL),
 )
-
-
-def history_table(history: ResourceHistory, *, latest_first: bool = False, open_turn: int | None = None) -> ReportTable:
-    """One resource's changes between its opening and closing balances, each with its cause and its working."""
-    rows = [ReportRow(["", "", "", history.opening, "brought forward"])] if history.opening else []
-    for move in history.moves:
-        month = show_turn(move.entry.turn)
-        what = f"{move.what}  [{move.entry.cause}]" if move.entry.cause else move.what
-        is_run = move.entry.order and open_turn is not None and move.entry.turn < open_turn
-        result = {"month": month, "order": move.entry.order} if is_run else None
-        rows.append(ReportRow([move.number, month, move.amount, move.balance, what, move.entry.working], query=result))
-    rows.append(ReportRow(["", "", "", history.closing, "closing balance"], RowKind.TOTAL))
-    return ReportTable(_COLUMNS, rows[::-1] if latest_first else rows)

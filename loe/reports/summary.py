@@ -16,7 +16,7 @@ from loe.reports.calendar import Heading, calendar_sections
 from loe.reports.corrections import current_notices
 from loe.reports.data import PowerView, Recap, WorkbookData
 from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, Section, list_section
-from loe.reports.forecast import Forecast, forecast_of, outlook
+from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
 from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
@@ -82,7 +82,7 @@ def _at_a_glance(forecast: Forecast) -> Iterator[Paragraph]:
     power = forecast.power_view.power
     turn = forecast.power_view.situation.turn
     if forecast.months:
-        yield outlook(forecast)
+        yield forecast.outlook()
     if arrears := {name: -balance for name, balance in power.balances.items() if balance < 0}:
         text = f"You owe {show_amounts(arrears)}. A resource in arrears buys nothing until it recovers."
         yield Paragraph("Arrears", text, Tone.ALARM)

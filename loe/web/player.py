@@ -11,7 +11,7 @@ from loe.engine.orders.order_list import Verb
 from loe.formats.file_types import PASTED
 from loe.reports.budget import accounts_of
 from loe.reports.calendar import calendar_of
-from loe.reports.forecast import Forecast, first_shortage, forecast_of
+from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.statement import workbook_statement
 from loe.reports.summary import forecast_with_recap
 from loe.reports.wording import sentence
@@ -115,7 +115,7 @@ def budget(visit: Visiting, year: str = "") -> Response:
         view,
         year=accounts.by_month()[0],
         to_post=accounts.budget(view.subject.year).document(),
-        short=first_shortage(forecast),
+        short=forecast.first_shortage(),
         chart=Chart,
     )
 

@@ -8,7 +8,7 @@ from loe.reports.calendar import Heading, calendar_of
 from loe.reports.casters import risks_of
 from loe.reports.data import PowerView
 from loe.reports.forces import enchanted
-from loe.reports.forecast import check_month, forecast_of, outlook
+from loe.reports.forecast import check_month, forecast_of
 from loe.rules.calendar import show_turn
 from tests.support.harness import BUDGET_WITH_INCOME, Play
 
@@ -167,7 +167,7 @@ def test_the_first_shortage_in_any_month_leads_the_plan_and_its_column_comes_fir
         | Wealth   | 5       | 8             |
     """
     _, forecast = checked(Play("Y1 M11", Budget=budget), "cast | Mage=Pip | Magic=D4 | Month=M12", through=13)
-    assert outlook(forecast).text.startswith(
+    assert forecast.outlook().text.startswith(
         "Something runs short in Y2 M1: Wealth falls to -3. Order 1 will be refused"
     )
     assert next(iter(forecast.balances.items())) == ("Wealth", [5, 5, -3, -3])

@@ -15,7 +15,7 @@ from loe.engine.old_formats import with_battle
 from loe.reports.corrections import month_so_far
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
-from loe.reports.posts import Fighting, battle_post
+from loe.reports.posts import Fighting
 from loe.rules import limits
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -183,4 +183,4 @@ def battle_report(uow: UnitOfWork, name: str, turn: int | None = None) -> Docume
         turn = world.turn if find_battle(latest, name) in world.battles else world.turn - 1
     if not (fighting := fighting_in(uow, turn)):
         raise Refused(Problem("wrong-turn", f"{show_turn(turn)} has not been played, so it has no battles"))
-    return battle_post(fighting, find_battle(fighting.battles, name))
+    return fighting.battle_post(find_battle(fighting.battles, name))

@@ -13,14 +13,11 @@ from loe.engine.model.records import Release
 from loe.engine.orders.actions import summarise
 from loe.engine.orders.order_list import Edit, Verb
 from loe.modules.dice import commitment, percent
-from loe.reports.budget import Flow, recap_budget, year_table
+from loe.reports.budget import Flow, recap_budget
 from loe.reports.calendar import plan_document
 from loe.reports.casters import teams
 from loe.reports.corrections import current_notices
-from loe.reports.forces import forces_document
 from loe.reports.order_list import order_changes
-from loe.reports.profile import power_check_document, profile_document
-from loe.reports.statement import statement_document
 from loe.reports.summary import month_report
 from loe.reports.wording import capitalised, cost_of, released, sentence
 from loe.rules.amounts import show_amounts
@@ -83,25 +80,15 @@ TEMPLATES.filters |= {
     "current": current_notices,
     "described": summarise,
     "figure": format_number,
-    "listing": join_with_and,
     "magic": show_magic,
     "month": month_of,
     "turn": show_turn,
     "year": year_of,
 }
-_WORDINGS = (advice, by_odds, commitment, explained, percent, plural, released, sentence, teams, worth_a_chart)
-TEMPLATES.globals["order_changes"] = order_changes
-_REPORTS = (
-    forces_document,
-    month_report,
-    plan_document,
-    power_check_document,
-    profile_document,
-    recap_budget,
-    statement_document,
-    year_table,
-)
+_WORDINGS = (advice, commitment, explained, join_with_and, percent, plural, released, sentence)
+_REPORTS = (by_odds, month_report, plan_document, recap_budget, teams, worth_a_chart)
 TEMPLATES.filters |= {function.__name__: function for function in (*_WORDINGS, *_REPORTS)}
+TEMPLATES.globals["order_changes"] = order_changes
 
 
 class Done(NamedTuple):

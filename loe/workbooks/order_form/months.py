@@ -318,6 +318,22 @@ class Months:
         cells: dict[str, Value] = {change: Formula(f"MIN({turn},[{change}#])") for change, turn in coming.items()}
         return cells | {"caveats": Formula("&".join(self._caveats()))}
 
+    def shown_formulas(self) -> dict[str, str]:
+        """Return the formula of each grey column of the Orders sheet."""
+        prices = {ETHER: "[ether]", GEODES: "[geodes]", PP: "[pp]+[instalments]" if self.draws_pp else "[pp]"}
+
+        def month(step: str) -> str:
+            text = f'"Y"&(INT([{step}]/{MONTHS_PER_YEAR})+1)&" M"&(MOD([{step}],{MONTHS_PER_YEAR})+1)'
+            return f'IF(AND([runs],ISNUMBER([{step}]),[played]=0),{text},"")'
+
+        return {
+            "Check": "[verdict]",
+            **{column: f'IF([played]=1,"",{prices[resource]})' for resource, column in COSTS.items()},
+            "Ready": month("ready"),
+            "Ends": month("ends"),
+            **{column: f"[left.{resource.lower()}]" for resource, column in LEFT.items()},
+        }
+
     def _caveats(self) -> Iterator[str]:
         """Word each way in which the grid may be wrong, if it applies."""
         for step, lead in (("left_out", "Not counted"), ("in_doubt", "Counted, but in doubt")):
@@ -338,23 +354,6 @@ def _listed(name: str, condition: str) -> Step:
 
 def _in_that_month(words: str, turn: str) -> str:
     return f"{quoted(f'{words} in M')}&(MOD({turn},{MONTHS_PER_YEAR})+1)"
-
-
-def shown_formulas(months: Months) -> dict[str, str]:
-    """Return the formula of each grey column of the Orders sheet."""
-    prices = {ETHER: "[ether]", GEODES: "[geodes]", PP: "[pp]+[instalments]" if months.draws_pp else "[pp]"}
-
-    def month(step: str) -> str:
-        text = f'"Y"&(INT([{step}]/{MONTHS_PER_YEAR})+1)&" M"&(MOD([{step}],{MONTHS_PER_YEAR})+1)'
-        return f'IF(AND([runs],ISNUMBER([{step}]),[played]=0),{text},"")'
-
-    return {
-        "Check": "[verdict]",
-        **{column: f'IF([played]=1,"",{prices[resource]})' for resource, column in COSTS.items()},
-        "Ready": month("ready"),
-        "Ends": month("ends"),
-        **{column: f"[left.{resource.lower()}]" for resource, column in LEFT.items()},
-    }
 
 
 def _still_owed(turn: int) -> str:

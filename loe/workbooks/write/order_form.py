@@ -19,7 +19,7 @@ from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.sheet_names import WORKINGS
 from loe.workbooks.layout import ORDERS, SPELLBOOK, Column
 from loe.workbooks.order_form.form import OrderForm
-from loe.workbooks.order_form.months import COSTS, SHORT, YearCells, shown_formulas
+from loe.workbooks.order_form.months import COSTS, SHORT, YearCells
 from loe.workbooks.order_form.prices import REFUSED
 from loe.workbooks.order_form.workings import Workings
 from loe.workbooks.read.table import respelled
@@ -111,7 +111,7 @@ def write_order_form(
     for values in workings.lookups:
         hidden.append(values)
 
-    formulas = {column: workings.shown(formula) for column, formula in shown_formulas(form.months).items()}
+    formulas = {column: workings.shown(formula) for column, formula in form.months.shown_formulas().items()}
     _write_rows(sheet, builder.style, columns, typed, form.saved_cells(), formulas=formulas, estimated=rows)
     _colour_estimates(sheet, builder.style, columns, rows + _ROWS_TO_INSERT)
     _write_frame(sheet, builder.style, columns, spells=len(form.opened.spellbook), lists=lists)

@@ -4,7 +4,7 @@ from loe.engine.model.records import Report, Result
 from loe.modules.dice import commitment
 from loe.reports.calendar import Heading, calendar_of
 from loe.reports.data import WorkbookData
-from loe.reports.forces import FORCES_COLUMNS, Forces, forces_document
+from loe.reports.forces import FORCES_COLUMNS, Forces
 from loe.reports.forecast import Forecast
 from loe.reports.markup import Tone, Toned
 from loe.reports.statement import first_month_shown, workbook_statement
@@ -72,7 +72,7 @@ def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
 
 def write_forces(builder: WorkbookBuilder, forces: Forces) -> None:
     """Write what is at each place as the month's orders begin."""
-    listing_for(builder, "Forces", FORCES_COLUMNS, filtered=False).add_blocks(forces_document(forces).blocks)
+    listing_for(builder, "Forces", FORCES_COLUMNS, filtered=False).add_blocks(forces.document().blocks)
 
 
 def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
