@@ -9,6 +9,7 @@ from loe.cli.terminal import pick
 from loe.engine.acts import Settle
 from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast
+from loe.engine.orders.context import OrderContext
 from loe.engine.phases import opening, resolution
 from loe.modules.dice import SecretDice
 from scripts.simulator.chance import Chance
@@ -126,14 +127,19 @@ def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, fi
         try_law(name, tmp_path, months=6)
 
 
+def never_asking(skipped):
+    ask = OrderContext.ask
+    return lambda context, topic, facts: None if topic == skipped else ask(context, topic, facts)
+
+
 @pytest.mark.parametrize(
     ("target", "fault", "finding"),
     [
         ("phases.closing._passes_for_another_thing", lambda *_: False, "he asked for"),
         ("model.power.Power.is_charged_in", lambda power, name: name.lower() in power.resources, "would have been"),
-        ("orders.actions.build.ask", lambda *_: SimpleNamespace(ruling=None), "less than the formula"),
-        ("orders.actions.buy.ask", lambda *_: None, "more magic than her circle"),
-        ("orders.gate.ask", lambda *_: None, "design is another power's"),
+        ("orders.context.OrderContext.ask", never_asking("price"), "less than the formula"),
+        ("orders.context.OrderContext.ask", never_asking("recruit"), "more magic than her circle"),
+        ("orders.context.OrderContext.ask", never_asking("design"), "design is another power's"),
         ("orders.stored_castings.check_reach", lambda *_: [], "within a mage who is elsewhere"),
         ("orders.actions.move.slow_unaided_work", lambda *_: [], "prepared faster"),
     ],

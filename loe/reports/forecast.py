@@ -129,7 +129,7 @@ class Forecast(Struct, frozen=True):
         return replace(month, report=restated(replace(month.report, results=results), corrections))
 
     def first_shortage(self) -> str:
-        """The first shortage in any of the forecast's months, and then what it leaves out. Empty if all goes through."""
+        """The first shortage in any of its months, and then what it leaves out. Empty if all goes through."""
         arrears = [(month.report.turn, falls(month.report.balances)) for month in self.months]
         unpaid = [
             (each.turns[0], f"you cannot afford to {each.result.summary}") for each in self.setbacks if each.short

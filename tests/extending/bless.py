@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept
 from loe.rules.amounts import ETHER
 from loe.rules.quote import Account, Posting, Quote
 
@@ -13,7 +12,7 @@ PRICE = Quote(charges=(Posting(Account.SPELLS, ETHER, Decimal(7)),), working=("a
 
 def bless(context: OrderContext) -> None:
     mage = context.mages()[0]
-    accept(context, PRICE)
+    context.accept(PRICE)
     context.outcome += f"{mage.name} is blessed by {context.order.deity}."
 
 

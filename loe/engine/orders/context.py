@@ -1,22 +1,35 @@
-"""One order while it is being carried out: what it says, whose it is, what it names, and what has come of it."""
+"""One order while it is carried out: what it names, its faults, its questions for the moderator, and its price.
 
-from collections.abc import Iterable, Iterator
+A handler looks things up and notes every fault, calls `accept`, and only then changes the power. That is why a refused
+order changes nothing.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import combinations
 from typing import NoReturn
 
+from msgspec.structs import replace
+
 from loe.engine.model.batches import parse_batches
+from loe.engine.model.codec import fingerprint
 from loe.engine.model.holdings import NONE, ONE, Batch, Casting, Mage, Unit
 from loe.engine.model.power import Power
-from loe.engine.model.records import March, Result, Status, Tally, order_id
-from loe.engine.model.situation import Question, Situation
+from loe.engine.model.records import EntryKind, March, Result, Status, Tally, order_id
+from loe.engine.model.situation import Answer, Question, Situation
 from loe.engine.orders.order import COLUMNS, Order
+from loe.rules import limits
+from loe.rules.amounts import Amounts, show_amounts, total
 from loe.rules.calendar import show_turn
-from loe.rules.catalogue import Asset, Benefits
+from loe.rules.catalogue import Asset, Benefits, Priced
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.quote import Quote
+from loe.rules.quote import Account, Posting, Quote
 from loe.rules.rows import Row
 from loe.rules.text import name_key, unknown
+
+FREE = Quote()
 
 
 class Halt(Exception):
@@ -188,3 +201,132 @@ class OrderContext:
             relied_on=tuple(sorted(self.relied_on)),
             again=again,
         )
+
+    def accept(self, quote: Quote = FREE, *, envoy: str = "", makes: Unit | None = None) -> None:
+        """Pay the price; or halt, with nothing changed, if there is a fault, a question or too little to pay with.
+
+        `envoy` is the mage whom a ruling of "mage lost" would mean. `makes` is the design that is built or summoned.
+        """
+        if makes and makes.is_foreign:
+            self.ask("design", f"the design of {makes.name} is another power's, and has never been made by this one")
+        self.check(quote.problems)
+        self._apply_waivers()
+        for resource, price in quote.cost.items():
+            if (lacking := price - self.power.balance(resource)) > 0:
+                self.cannot_afford(resource, need=f"it costs {show_amounts({resource: price})}")
+                self.power.trace.shortfalls.setdefault(self.id, {})[resource] = lacking
+        if self.problems:
+            self.questions = [
+                question
+                for question in self.questions
+                if question.topic == "refusal" or question.answer is Answer.PRICE
+            ]
+            raise Halt
+        self._hear_rulings(quote, envoy)
+
+        self.status = Status.DONE
+        self.paid = quote
+        pay = partial(self.power.pay, self.turn, memo=self.summary, cause=self.cause, order=self.id)
+        pay(quote.charges, kind=EntryKind.PAYMENT, working="; ".join(quote.working), inputs=quote.inputs)
+        if makes and makes.is_foreign:
+            self.power.put(replace(makes, is_foreign=False))
+
+    def ask(self, topic: str, facts: str) -> Question:
+        """Put a question to the moderator, which holds the order up unless it is refused anyway.
+
+        Whatever rests on the player's word alone comes here. An order asks once on each topic.
+        """
+        question = self._question(topic, facts)
+        if all(asked.topic != topic for asked in self.questions):
+            self.questions.append(question)
+        return question
+
+    def cannot_afford(
+        self, resource: str, *, need: str, way_out: str = "spend less above it, or order it later"
+    ) -> None:
+        """Note that the power has too little of the resource, with its balance and a way out."""
+        held = self.power.balance(resource)
+        arrears = " (in arrears)" if held < 0 else ""
+        message = f"{need} and the balance at this row is {format_number(held)}{arrears}; {way_out}"
+        self.fault("cannot-afford", message, "Amount" if self.order.amount else "Action")
+
+    def check_room_for_castings(self, count: int) -> None:
+        """Stop the order if that many more castings would pass the limit."""
+        power = self.power
+        if max(len(power.castings), len(power.log.releases)) + count > limits.CASTINGS:
+            message = f"a power holds, or releases in a month, at most {limits.CASTINGS:,} castings; order fewer"
+            self.stop("over-limit", message, "Quantity")
+
+    def own_price(self, quote: Quote, kind: Priced) -> Quote:
+        """Return the rules' price with the power's cost factors applied."""
+        if not (factors := self.benefits.factors_on(kind)) or not quote.cost:
+            return quote
+        self.rely_on(asset for _, asset in factors)
+        return self.benefits.with_factors(quote, kind)
+
+    def stated_price(self, account: Account, amounts: Amounts, *, working: str = "") -> Quote:
+        """Return a quote for a price that somebody typed, or stop the order if the budget has no row for a resource."""
+        rows = self.power.resources
+        for name in amounts:
+            if name_key(name) not in rows:
+                self.stop("unreadable", unknown("resource", name, (row.name for row in rows.values())), "Amount")
+        cost = total((rows[name_key(name)].name, amount) for name, amount in amounts.items())
+        charges = tuple(Posting(account, name, amount) for name, amount in cost.items())
+        return Quote(charges, working=(f"{working}: {show_amounts(amounts)}",) if working else ())
+
+    def ruled_price(self, quote: Quote, account: Account) -> Quote:
+        """Return the moderator's price for the whole row if she has set one, and else the quote."""
+        for question in self.questions:
+            if question.ruling and question.answer is Answer.PRICE:
+                ruled = self.stated_price(account, question.ruling.price, working="priced by the moderator")
+                return replace(ruled, problems=quote.problems)
+        return quote
+
+    def _question(self, topic: str, facts: str, codes: Sequence[str] = ()) -> Question:
+        key = fingerprint(self.power.id, self.key, topic)
+        facts = f"{self.summary}: {facts}"
+        return self.situation.question(fingerprint(key, codes) if codes else key, topic, self.power.name, facts)
+
+    def _apply_waivers(self) -> None:
+        """Lift the faults that the moderator has waived, and offer her the rest. A lack of funds is never waived."""
+        faults = [problem for problem in self.problems if problem.code != "cannot-afford"]
+        codes = sorted({fault.code for fault in faults})
+
+        def refusal_for(some: Sequence[str]) -> Question:
+            return self._question("refusal", "; ".join(fault.message for fault in faults if fault.code in some), some)
+
+        waived: set[str] = set()
+        for size in range(len(codes), 0, -1) if self.situation.rulings else ():
+            for some in combinations(codes, size):
+                refusal = refusal_for(some)
+                if refusal.ruling and refusal.answer is Answer.WAIVE and not waived.issuperset(some):
+                    waived.update(some)
+                    self.questions.append(refusal)
+                    causes = "; ".join(fault.cause for fault in faults if fault.code in some)
+                    self.warn("waived", f"the moderator waived this refusal ({refusal.ruling.reason}): {causes}")
+
+        self.problems = [problem for problem in self.problems if problem.code not in waived]
+        if left := [code for code in codes if code not in waived]:
+            refusal = refusal_for(left)
+            self.questions.append(refusal)
+            if refusal.ruling and refusal.answer is Answer.DENY:
+                self.warn("not-waived", f"the moderator let the refusal stand ({refusal.ruling.reason})")
+
+    def _hear_rulings(self, quote: Quote, envoy: str) -> None:
+        """Halt the order unless each of its questions has been answered in its favour."""
+        asked = [question for question in self.questions if question.topic != "refusal"]
+        answered = [(question.topic, question.ruling) for question in asked if question.ruling and question.answer]
+        for topic, ruling in answered:
+            if ruling.answer in (Answer.DENY, Answer.MAGE_LOST):
+                lost = f", and {envoy} was lost" if ruling.answer is Answer.MAGE_LOST else ""
+                self.stop("denied", f"the moderator ruled against the {topic}{lost}: {ruling.reason}")
+        waits = [f"Waits, unpaid, for the moderator's ruling on the {each.topic}." for each in asked if each.is_open]
+        waits += [
+            f"Carried to next month, unpaid. ({each.reason})" for _, each in answered if each.answer is Answer.DEFER
+        ]
+        if waits:
+            self.status = Status.RULING
+            self.outcome = f"{waits[0]} If approved it costs {show_amounts(quote.cost)}." if quote.cost else waits[0]
+            raise Halt
+        for topic, ruling in answered:
+            self.outcome += f"The moderator allowed the {topic} ({ruling.reason}). "

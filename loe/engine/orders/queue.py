@@ -14,7 +14,6 @@ from loe.engine.orders.action import Action
 from loe.engine.orders.actions import find_action, summarise
 from loe.engine.orders.columns import MONTHLY
 from loe.engine.orders.context import Halt, OrderContext
-from loe.engine.orders.gate import ask
 from loe.engine.orders.identity import OrderMatcher
 from loe.engine.orders.names import FullNames, PlaceNames
 from loe.engine.orders.order import COLUMNS, read_order
@@ -152,7 +151,7 @@ def run_order(context: OrderContext, action: Action | None) -> Result:
     with suppress(Halt):
         _check_phase(context)
         if context.order.condition:
-            ask(context, "condition", f"to run only on this condition: {context.order.condition}")
+            context.ask("condition", f"to run only on this condition: {context.order.condition}")
         action.carry_out(context)
     return context.result(again=_repeat(context))
 

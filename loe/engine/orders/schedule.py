@@ -16,7 +16,6 @@ from loe.engine.model.holdings import NONE, Casting, Form, Mage, State
 from loe.engine.model.places import same_place, show_position
 from loe.engine.model.records import Status, Tally
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import ask
 from loe.rules import limits
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week, turn_of
 from loe.rules.catalogue import show_assets
@@ -92,7 +91,7 @@ def _ask_if_off_the_field(context: OrderContext) -> None:
             f"{order.phase} is fought at {field}, but this is cast at '{order.place}', out of reach of the jamming and "
             "counters there"
         )
-        if ask(context, "distance", facts).is_open:
+        if context.ask("distance", facts).is_open:
             way_out = f"if that is what it is aimed at, make it the Target, as in against {order.place}"
             context.warn(_APART, f"{facts}; {way_out}", "Place")
 
@@ -107,7 +106,7 @@ def _warn_if_apart(context: OrderContext, mages: Sequence[Mage]) -> None:
 def ask_if_absent(context: OrderContext, mages: Sequence[Mage], *, place: str, what: str) -> None:
     """Ask the moderator about a mage who is not where she enchants. No Range makes up for that."""
     if absence := _absence(mages, place, what):
-        ask(context, "distance", f"{absence}, and a mage must be in the area to enchant")
+        context.ask("distance", f"{absence}, and a mage must be in the area to enchant")
 
 
 def _absence(mages: Sequence[Mage], place: str, what: str) -> str:
@@ -124,7 +123,7 @@ def ask_if_target_is_full(context: OrderContext) -> None:
         return
     carried = loads(context.power, unit)
     if all(carried[number] >= MOST_PER_BATCH for number in unit.batches):
-        ask(context, "third casting", f"every batch of {unit.name} carries two castings, and a third usually fails")
+        context.ask("third casting", f"every batch of {unit.name} carries two castings, and a third usually fails")
 
 
 def book(context: OrderContext, booking: Booking) -> None:
@@ -196,7 +195,7 @@ def _check_range(context: OrderContext, mages: Sequence[Mage]) -> None:
     limit = reach(weakest.rank, detection=detection)
     if order.range > limit:
         use = "detection" if detection else "offensive"
-        ask(context, "range", f"{order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}")
+        context.ask("range", f"{order.range} is beyond the {use} range of {weakest.name} ({weakest.rank}), {limit}")
 
 
 def new_casting(context: OrderContext, form: Form, *, store: bool = False) -> Casting:

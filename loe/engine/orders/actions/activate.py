@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Casting, State
 from loe.engine.orders.action import COSTS_NOTHING, Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, check_room_for_castings
 from loe.engine.orders.schedule import assign
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import release, take
@@ -15,13 +14,13 @@ def activate(context: OrderContext) -> None:
     """Start the time of the oldest dormant enchantments of that Name."""
     dormant = take(context, context.count(), State.DORMANT)
     castings = [replace(casting, then=State.ACTIVE) for casting in dormant]
-    check_room_for_castings(context, 0)
+    context.check_room_for_castings(0)
     if context.order.mage:
         bookings = assign(context, context.mages(), count=len(castings), major=True, released=True)
         castings = [
             replace(casting, mage=booking.mage.name) for casting, booking in zip(castings, bookings, strict=True)
         ]
-    accept(context)
+    context.accept()
 
     context.took = dormant
     release(context, castings)

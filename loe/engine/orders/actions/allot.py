@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from loe.engine.orders.action import Action, Estimate, FormCheck, VoidContext, VoidRule
 from loe.engine.orders.builds import pay_instalments
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import RESEARCH, ZERO
 from loe.rules.calendar import month_of
@@ -15,13 +14,13 @@ from loe.rules.quote import Account
 
 def allot(context: OrderContext) -> None:
     """Raise the allowance, and pay from it at once what builds still owe."""
-    price = stated_price(context, Account.ARTIFICING, context.order.amount)
+    price = context.stated_price(Account.ARTIFICING, context.order.amount)
     if list(price.cost) != [RESEARCH]:
         context.stop("not-applicable", "only Research can be allotted to artificing; type, say, 10 Research", "Amount")
     if month_of(context.turn) != 1:
         message = "Research is allotted in M1 only; wait for it, or ask the moderator to waive this"
         context.fault("not-month-one", message)
-    accept(context, price)
+    context.accept(price)
 
     context.power.allowance += price.cost[RESEARCH]
     context.outcome += f"The allowance is {format_number(context.power.allowance)} PP a month until the year's end."

@@ -9,7 +9,6 @@ from loe.engine.model.records import Status
 from loe.engine.orders.action import Action, Estimate, FormCheck, VoidRule
 from loe.engine.orders.builds import check_room_for_batches, instalment, payable, quote_draft
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, cannot_afford, own_price
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import PP, ZERO
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
@@ -38,14 +37,14 @@ def artifice(context: OrderContext) -> None:
     check_room_for_batches(context, unit, batches)
 
     quote = quote_artifice(design, batches, geodes="geodes" in context.order.options)
-    quote = own_price(context, quote, Priced.ARTIFICING)
+    quote = context.own_price(quote, Priced.ARTIFICING)
     price = quote.cost.get(PP, ZERO)
     paid = _first_instalment(context, price)
     others = [charge for charge in quote.charges if charge.resource != PP]
     draft = quote_draft(power, unit, batches, Account.ARTIFICING)
     charges = (*others, *instalment(paid, context.rules), *draft.charges)
     working = (*quote.working, *draft.working, f"paid now: {format_number(paid)} of {format_number(price)} PP")
-    accept(context, Quote(charges, working, inputs=PriceInputs(batches)), makes=unit)
+    context.accept(Quote(charges, working, inputs=PriceInputs(batches)), makes=unit)
 
     power.log.allowance_used += paid
     due = context.turn + quote.weeks // WEEKS_PER_MONTH
@@ -66,7 +65,7 @@ def _first_instalment(context: OrderContext, price: Decimal) -> Decimal:
         context.fault("no-allowance", f"no artificing allowance: {used_up}; order it next month")
     elif price and not paid:
         way_out = "get some PP, or ask the moderator to turn off the house rule artificing_draws_pp"
-        cannot_afford(context, PP, need="a first instalment needs some PP", way_out=way_out)
+        context.cannot_afford(PP, need="a first instalment needs some PP", way_out=way_out)
     return paid
 
 

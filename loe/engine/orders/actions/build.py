@@ -9,7 +9,6 @@ from loe.engine.model.records import Status
 from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, FormCheck
 from loe.engine.orders.builds import check_room_for_batches, deliver_build, quote_draft
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask, own_price, ruled_price, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.amounts import ZERO, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
@@ -28,13 +27,13 @@ def build(context: OrderContext) -> None:
         instead = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
         context.fault("not-applicable", f"{unit.name} is {unit.design.kind}; use the {instead} order", "Unit")
     check_room_for_batches(context, unit, batches)
-    formula = own_price(context, quote_build(unit.design, batches, context.rules), Priced.UNITS)
+    formula = context.own_price(quote_build(unit.design, batches, context.rules), Priced.UNITS)
     due = _due(context, months=formula.weeks // WEEKS_PER_MONTH)
     price = _price(context, formula)
     draft = quote_draft(power, unit, batches, Account.UNITS)
     is_by_the_batch = price is formula or draft.charges
     inputs = PriceInputs(batches) if is_by_the_batch else PriceInputs()
-    accept(context, Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs), makes=unit)
+    context.accept(Quote(price.charges + draft.charges, price.working + draft.working, inputs=inputs), makes=unit)
 
     work = Build(unit.name, batches, due, origin=context.id, cause=context.cause, place=place)
     if due > context.turn:
@@ -51,7 +50,7 @@ def _due(context: OrderContext, *, months: int) -> int:
     soonest = context.turn + months
     if delivery is None and not context.rules.build_months_per_point:
         facts = "neither the order nor the house rule build_months_per_point says when they arrive"
-        ruling = ask(context, "delivery", facts).ruling
+        ruling = context.ask("delivery", facts).ruling
         return max(soonest, ruling.delivery or 0) if ruling else soonest
     if delivery is not None and delivery < soonest:
         message = f"by the house rule these are ready in {show_turn(soonest)}; type that or later, or leave it blank"
@@ -64,11 +63,11 @@ def _price(context: OrderContext, formula: Quote) -> Quote:
     if not context.order.amount:
         return formula
     working = "the player's own price, for the whole row"
-    stated = stated_price(context, Account.UNITS, context.order.amount, working=working)
+    stated = context.stated_price(Account.UNITS, context.order.amount, working=working)
     if any(stated.cost.get(resource, ZERO) < amount for resource, amount in formula.cost.items()):
         facts = f"the player states {show_amounts(stated.cost)}, and the formula gives {show_amounts(formula.cost)}"
-        ask(context, "price", facts)
-    return ruled_price(context, stated, Account.UNITS)
+        context.ask("price", facts)
+    return context.ruled_price(stated, Account.UNITS)
 
 
 _FORMULA = f"[unit.pp]*[quantity]*[power.{Priced.UNITS}]"

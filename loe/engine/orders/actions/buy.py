@@ -9,7 +9,6 @@ from loe.engine.model.holdings import Mage, Purchase
 from loe.engine.model.records import Status
 from loe.engine.orders.action import PART_CASTING, Action, Estimate, FormCheck, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules import limits
 from loe.rules.amounts import show_amounts
@@ -37,7 +36,7 @@ def buy(context: OrderContext) -> None:
         else:
             context.fault("lacks-asset", f"{item.name} needs {name}; order it once that is held", "Name")
     purchases = _purchases(context, item, count)
-    accept(context, _price(context, item, count))
+    context.accept(_price(context, item, count))
 
     if not item.months:
         context.outcome += " ".join([complete(power, purchase) for purchase in purchases])
@@ -132,7 +131,7 @@ def _choose_circle(context: OrderContext, item: Item, recruits: int) -> str:
     living = [mage for mage in members if mage.status != "dead"]
     if not living or any(check_skill(mage.name, mage.magic, context.order.magic) for mage in living):
         doubt = "more than her circle has" if living else "in a circle with no other member"
-        ask(context, "recruit", f"the player gives her {show_magic(context.order.magic)}, {doubt}")
+        context.ask("recruit", f"the player gives her {show_magic(context.order.magic)}, {doubt}")
     if members:
         return members[0].circle
     circles = [mage.circle for mage in power.mages.values() if mage.circle]
@@ -152,7 +151,7 @@ def _purchases(context: OrderContext, item: Item, count: int) -> list[Purchase]:
         _check_needs_of_power(context, item)
         is_local = any(isinstance(effect, FreeArea | PreparationSpeed) for effect in item.effects)
         if is_local and not order.place and any(mage.place or mage.journey for mage in context.power.mages.values()):
-            ask(context, "site", f"with no Place, {item.name} would help the power's mages wherever they are")
+            context.ask("site", f"with no Place, {item.name} would help the power's mages wherever they are")
         return [purchase]
 
     purchase = replace(purchase, effects=item.effects)

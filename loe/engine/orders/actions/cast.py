@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Casting, Form, Mage, State
 from loe.engine.orders.action import AIMING, CASTS, CLASS_TOO_HIGH, PART_CASTING, TOO_MANY_CASTINGS, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, check_room_for_castings, own_price
 from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.catalogue import Priced, WithAssets, free_aoe_working
@@ -36,14 +35,14 @@ def cast(context: OrderContext, *, store: bool = False) -> None:
     def spell_of(mage: Mage) -> Casting:
         return replace(spell, free=free_classes(spell.magic, free_aoe(mage).value, doomsday=spell.doomsday))
 
-    check_room_for_castings(context, count)
+    context.check_room_for_castings(count)
     mages = qualified(context, faults)
     unlike = {(mage.place, mage.free_aoe): mage for mage in mages}.values()
     major = spell_of(min(unlike, key=lambda mage: free_aoe(mage).value)).counts_as_major(context.rules)
     bookings = assign(context, mages, count=count, weeks=spell_weeks(spell.level), major=major, released=released)
     if released:
         ask_if_target_is_full(context)
-    accept(context, _price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
+    context.accept(_price(context, spell, Counter(free_aoe(booking.mage) for booking in bookings)))
     begin(context, [(booking, spell_of(booking.mage)) for booking in bookings])
 
 
@@ -58,7 +57,7 @@ def _price(context: OrderContext, spell: Casting, castings_by_free_aoe: Counter[
         many = one.times(count)
         charges += many.charges
         working += many.working
-    return own_price(context, Quote(tuple(charges), tuple(working), inputs=one.inputs), Priced.SPELLS)
+    return context.own_price(Quote(tuple(charges), tuple(working), inputs=one.inputs), Priced.SPELLS)
 
 
 _PAID_CLASSES = "IF([aoe]=0,0,MAX(0,[aoe]-[free_classes]))"

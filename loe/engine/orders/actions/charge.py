@@ -17,7 +17,6 @@ from loe.engine.orders.action import (
     VoidRule,
 )
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask, own_price
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, check_user, point_to_the_others, take
@@ -48,8 +47,8 @@ def charge(context: OrderContext) -> None:
         lambda mage: check_user(mage, uncharged) + check_area(aoe, mage.rank) + check_reach(context, mage, stored),
     )
     if all(mage.name in context.power.log.fought for mage in mages):
-        ask(context, "late charge", f"{order.mage} has a battle order above it, and charging must come first")
-    accept(context, own_price(context, _price(stored, aoe), Priced.SPELLS))
+        context.ask("late charge", f"{order.mage} has a battle order above it, and charging must come first")
+    context.accept(context.own_price(_price(stored, aoe), Priced.SPELLS))
 
     context.took = stored
     for casting in stored:

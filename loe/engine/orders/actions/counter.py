@@ -5,7 +5,6 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status, Watch
 from loe.engine.orders.action import COSTS_NOTHING, Action, Trait, VoidContext, VoidRule, store_again
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, take
 from loe.rules.text import name_key
@@ -37,7 +36,7 @@ def counter(context: OrderContext) -> None:
     elif "trigger" in order.options:
         message = "a trigger fires an opposed effect; give its Name, or use Repeat instead"
         context.stop("not-applicable", message, "Options")
-    accept(context)
+    context.accept()
 
     watch = Watch(
         order=context.id,

@@ -9,7 +9,6 @@ from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Batch, Unit
 from loe.engine.orders.action import COSTS_NOTHING, Action, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.numbers import format_number
 
@@ -18,7 +17,7 @@ def disband(context: OrderContext) -> None:
     """Remove the batches named in Target, or else the Quantity that can best be spared."""
     unit = context.unit()
     shares = _named_shares(context, unit) or batches_to_part_with(context, unit)
-    accept(context)
+    context.accept()
 
     context.batches_taken = sum(shares.values(), Fraction(0))
     context.took_batches = parts_of(unit, shares)

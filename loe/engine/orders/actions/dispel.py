@@ -4,7 +4,6 @@ from loe.engine.model.castings import names, remove
 from loe.engine.model.holdings import State
 from loe.engine.orders.action import COSTS_NOTHING, Action, VoidRule, bring_back
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import take
 from loe.rules.text import join_with_and
@@ -15,7 +14,7 @@ def dispel(context: OrderContext) -> None:
     if context.order.mage:
         context.mages()
     ended = take(context, context.count(), State.STORED, State.PREPARING, State.DORMANT, State.ACTIVE)
-    accept(context)
+    context.accept()
 
     context.took = ended
     for casting in reversed(ended):

@@ -11,7 +11,6 @@ from loe.engine.model.batches import best_first, distance, least_enchanted, load
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, CASTS, TOO_MANY_CASTINGS, Action, FormCheck
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price, ruled_price
 from loe.engine.orders.schedule import Booking, ask_if_absent, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules.amounts import ETHER, ZERO
@@ -59,7 +58,7 @@ def _enchant_unit(context: OrderContext, casting: Casting, unit: Unit) -> None:
     casting = replace(casting, unit=unit.name, rank=rank)
     bookings = _bookings(context, casting, unit.design.base_cost, count)
 
-    quote = own_price(context, price_on(context, casting, unit, count), Priced.ENCHANTMENTS)
+    quote = context.own_price(price_on(context, casting, unit, count), Priced.ENCHANTMENTS)
     quote = replace(quote, working=(*quote.working, *context.benefits.lasting_working))
     if order.magic_level is not None:
         quote = replace(quote, problems=tuple(replace(problem, column="ML") for problem in quote.problems))
@@ -71,7 +70,7 @@ def _enchant_unit(context: OrderContext, casting: Casting, unit: Unit) -> None:
         castings = [replace(casting, price=price)] * count
     else:
         castings = place_on(context, [casting] * count, unit, [booking.mage for booking in bookings])
-    accept(context, ruled_price(context, quote, Account.ENCHANTMENTS))
+    context.accept(context.ruled_price(quote, Account.ENCHANTMENTS))
     begin(context, list(zip(bookings, castings, strict=True)))
 
 
@@ -81,9 +80,9 @@ def _enchant_place(context: OrderContext, casting: Casting) -> None:
     casting = replace(casting, place=context.order.place, rank=rank, jams=_jammed_categories(context))
     bookings = _bookings(context, casting, _NO_BASE_COST, count)
     ask_if_absent(context, [booking.mage for booking in bookings], place=casting.place, what="the enchantment")
-    ask(context, "unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
-    quote = ruled_price(context, Quote(), Account.ENCHANTMENTS)
-    accept(context, quote)
+    context.ask("unpriced enchantment", "an enchantment on a place has no printed price; set one for the row")
+    quote = context.ruled_price(Quote(), Account.ENCHANTMENTS)
+    context.accept(quote)
     if casting.then is State.STORED:
         casting = replace(casting, price=round_up(Fraction(quote.cost.get(ETHER, ZERO)) / count))
     begin(context, [(booking, casting) for booking in bookings])
@@ -94,7 +93,7 @@ def _bookings(context: OrderContext, casting: Casting, base_cost: Fraction, coun
         lacking = check_skill(mage.name, mage.magic, casting.magic)
         return [*lacking, *check_rank(mage.rank, base_cost, casting.magic_level, context.rules)]
 
-    check_room_for_castings(context, count)
+    context.check_room_for_castings(count)
     mages = qualified(context, faults)
     released = casting.then is State.ACTIVE
     bookings = assign(context, mages, count=count, weeks=spell_weeks(casting.level), major=True, released=released)
@@ -174,7 +173,7 @@ def _ask_about_beings(context: OrderContext, unit: Unit) -> None:
     active = [casting for casting in castings if casting.unit == unit.name and casting.state is State.ACTIVE]
     beings = sum(casting.form is Form.SUMMONING for casting in active)
     facts = f"{plural(beings, 'summoning')} of {unit.name} present, with {len(active) - beings} enchanted"
-    ask(context, "summoned being", f"the game does not say whether summoned beings can be enchanted; {facts}")
+    context.ask("summoned being", f"the game does not say whether summoned beings can be enchanted; {facts}")
 
 
 def _choose_batches(context: OrderContext, unit: Unit, castings: Sequence[Casting], *, near: str) -> list[int]:

@@ -11,7 +11,6 @@ from loe.engine.model.records import Parcel
 from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, Trait, VoidContext, VoidRule
 from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, take
 from loe.rules.quote import Account
@@ -44,10 +43,10 @@ def set_aside(context: OrderContext, account: Account, *, wanted: dict[str, Frac
         context.stop("not-applicable", "Quantity counts castings or batches; put the whole sum in Amount", "Quantity")
     castings = take(context, context.count(), State.STORED) if order.name else []
     shares = batches_to_part_with(context, unit) if unit else {}
-    price = stated_price(context, account, order.amount)
+    price = context.stated_price(account, order.amount)
     if expiring := [name for name in price.cost if name in power.expiring(context.turn)]:
-        ask(context, "transfer", f"unspent {join_with_and(expiring)} would expire this month, and this gets round that")
-    accept(context, price)
+        context.ask("transfer", f"unspent {join_with_and(expiring)} would expire this month, and this gets round that")
+    context.accept(price)
 
     context.took = castings
     parcel = Parcel(order=context.id, to=receiver, amounts=price.cost, castings=tuple(castings), wanted=wanted)
@@ -69,7 +68,7 @@ def _hand_over(context: OrderContext) -> None:
         context.stop("mage-unavailable", f"{order.target} is dead or a captive; choose another mage", "Target")
     stored = take(context, context.count(), State.STORED)
     context.check(check_reach(context, holder, stored))
-    accept(context)
+    context.accept()
 
     context.took = stored
     for casting in stored:

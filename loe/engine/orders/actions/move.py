@@ -14,7 +14,6 @@ from loe.engine.model.records import March, Status
 from loe.engine.model.selection import whole_batches
 from loe.engine.orders.action import COSTS_NOTHING, Action, VoidContext, VoidRule
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, ask
 from loe.engine.orders.speech import Idiom, Sense
 from loe.engine.orders.stored_castings import take
 from loe.rules.calendar import first_week, show_turn, turn_of
@@ -142,8 +141,8 @@ def _set_out(context: OrderContext, march: March, who: str) -> None:
     route = f"{who} from {sources} to {context.order.place}"
     when = f"arriving in {show_turn(march.to.due)}" if isinstance(march.to, Journey) else "arriving at once"
     if context.rules.moves_need_a_ruling:
-        ask(context, "move", f"{route}, {when}")
-    accept(context)
+        context.ask("move", f"{route}, {when}")
+    context.accept()
 
     context.march = march
     if isinstance(march.to, Journey):

@@ -2,7 +2,6 @@
 
 from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action
 from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import accept, stated_price
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.quote import Account
 
@@ -11,7 +10,7 @@ def spend(context: OrderContext) -> None:
     """Pay the order's Amount."""
     if note := context.row.cells.get("Note"):
         context.summary += f": {note}"
-    accept(context, stated_price(context, Account.SPENDING, context.order.amount))
+    context.accept(context.stated_price(Account.SPENDING, context.order.amount))
 
 
 SPEND = Action(

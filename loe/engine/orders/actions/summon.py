@@ -7,7 +7,6 @@ from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
 from loe.engine.model.situation import Answer
 from loe.engine.orders.action import AIMING, LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Action, Estimate, FormCheck
 from loe.engine.orders.context import Halt, OrderContext
-from loe.engine.orders.gate import accept, ask, check_room_for_castings, own_price
 from loe.engine.orders.schedule import assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.calendar import show_turn, turn_of, year_end
@@ -42,11 +41,11 @@ def summon(context: OrderContext) -> None:
             *(check_bargain(mage.name, mage.magic) if bargain else ()),
         ]
 
-    check_room_for_castings(context, 1)
+    context.check_room_for_castings(1)
     quote = quote_summoning(
         casting.level, being, context.rules, share=casting.share, year=casting.year, bargain=bargain
     )
-    quote = own_price(context, quote, Priced.SUMMONINGS)
+    quote = context.own_price(quote, Priced.SUMMONINGS)
     [booking] = assign(context, qualified(context, faults), count=1, weeks=quote.weeks, major=True, released=released)
     ready = turn_of(booking.ends)
     if casting.year and released and ready == year_end(ready):
@@ -55,15 +54,15 @@ def summon(context: OrderContext) -> None:
     if bargain:
         _bargain(context, quote, booking.mage, unit)
     else:
-        accept(context, quote, makes=unit)
+        context.accept(quote, makes=unit)
     begin(context, [(booking, casting)])
 
 
 def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> None:
     """Accept the order if the moderator approves. She may rule that it cost the mage her life."""
-    ask(context, "bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
+    context.ask("bargain", f"{envoy.name} ({envoy.rank}) travels to bargain with {unit.name}; it is paid if approved")
     try:
-        accept(context, quote, envoy=envoy.name, makes=unit)
+        context.accept(quote, envoy=envoy.name, makes=unit)
     except Halt:
         if any(question.answer is Answer.MAGE_LOST for question in context.questions):
             gone = lose_mages(context.power, context.turn, [envoy], "dead")

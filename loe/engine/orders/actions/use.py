@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Casting, Form, Mage, State, Unit
 from loe.engine.orders.action import AIMING, COSTS_NOTHING, Action, VoidRule, store_again
 from loe.engine.orders.actions.enchant import batch_count, place_on, price_on, warn_if_lapsing
-from loe.engine.orders.context import OrderContext
-from loe.engine.orders.gate import FREE, accept, check_room_for_castings, ruled_price
+from loe.engine.orders.context import FREE, OrderContext
 from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
@@ -32,7 +31,7 @@ def use(context: OrderContext) -> None:
 
     dormant = "dormant" in order.options
     castings = [_aimed(context, casting, State.DORMANT if dormant else State.ACTIVE) for casting in stored]
-    check_room_for_castings(context, 0 if dormant else count)
+    context.check_room_for_castings(0 if dormant else count)
     major = any(casting.counts_as_major(context.rules) for casting in castings)
     bookings = assign(context, able_to_use(context, stored), count=count, major=major, released=not dormant)
     mages = [booking.mage for booking in bookings]
@@ -46,7 +45,7 @@ def use(context: OrderContext) -> None:
         warn_if_lapsing(context, context.turn)
     if context.problems:
         point_to_the_others(context, stored)
-    accept(context, ruled_price(context, FREE, Account.ENCHANTMENTS))
+    context.accept(context.ruled_price(FREE, Account.ENCHANTMENTS))
 
     context.took = stored
     release(context, [replace(casting, mage=mage.name) for casting, mage in zip(castings, mages, strict=True)])
