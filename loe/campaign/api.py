@@ -26,7 +26,7 @@ from loe.campaign.services.undo import undo
 from loe.campaign.services.voids import Voided, void_event, void_order
 from loe.campaign.settings import CampaignSettings, check_rules, parse_assignments
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import RECEIPTS, WRITER, Workers
+from loe.campaign.workers import RECEIPTS, WRITER, Cores
 from loe.engine.acts import Act, Announce, Decide
 from loe.engine.events.command import EventCommand, When
 from loe.engine.model.situation import Question
@@ -65,12 +65,7 @@ class Campaign(CampaignReader):
     """
 
     def __init__(
-        self,
-        folder: Path | str = ".",
-        *,
-        publish: bool = True,
-        progress: Progress | None = None,
-        cores: int | Workers = 1,
+        self, folder: Path | str = ".", *, publish: bool = True, progress: Progress | None = None, cores: Cores = 1
     ) -> None:
         super().__init__(folder, progress=progress, cores=cores)
         self._publish = publish
@@ -174,13 +169,13 @@ class Campaign(CampaignReader):
         intent = Intent(merge, asks_first=answers is not None, answers=answers or {})
         names = parse_maps(mapping)
         problems: list[Problem] = []
-        with self._workers() as workers, self._folder.unit_of_work(write=True) as uow:
+        with self._folder.unit_of_work(write=True) as uow:
             expect_turn(uow, _turn(turn))
             opened = open_files(files, problems)
-            workers.prepare(len(opened), RECEIPTS)
-            taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names, workers=workers)
+            uow.workers.prepare(RECEIPTS, len(opened))
+            taken = take_orders(uow, opened, problems, intent, power, again=again, mapping=names)
             refuse_if(problems)
-            return receipts(uow, taken, workers)
+            return receipts(uow, taken)
 
     def orders(self, power: str = "") -> list[ShownList]:
         """That power's list of orders, or the list of each power that has an unread line."""
@@ -212,17 +207,17 @@ class Campaign(CampaignReader):
         def run(uow: UnitOfWork) -> Month:
             expect_turn(uow, expected)
             self._progress("Reading orders", 0, 1)
-            workers.prepare(len(uow.world.playing) if self._publish else len(files), WRITER)
-            hand_in(uow, files, again=again, mapping=names, workers=workers)
+            uow.workers.prepare(WRITER, len(uow.world.playing) if self._publish else len(files))
+            hand_in(uow, files, again=again, mapping=names)
             month = run_turn(uow, allow_missing=allow_missing, allow_unread=allow_unread)
             return restated_month(month, corrections_of(uow, month.turn))
 
-        with exclusively(self.folder / ".turn-lock", _RUNNING), self._workers() as workers:
+        with exclusively(self.folder / ".turn-lock", _RUNNING):
             # After a crash the same command is typed again, and must not play a month that nobody has a form for.
             behind = [UNPUBLISHED] if self._publish and self._folder.unpublished.exists() else []
             refuse_if(behind if allow_missing else ())
             try:
-                return self._run(run, workers=workers)
+                return self._run(run)
             except Refused as refusal:
                 if behind:
                     raise Refused(*refusal.problems, *behind) from None
@@ -400,8 +395,7 @@ class Campaign(CampaignReader):
         """Writes the workbooks again: into `out`, or where a turn puts them."""
         with self._folder.unit_of_work() as uow:
             pending = pending_files(uow, uow.world.playing)
-        with self._workers() as workers:
-            written = publish(self._folder, pending, self._progress, Path(out) if out else None, workers)
+        written = publish(self._folder, pending, self._progress, Path(out) if out else None)
         refuse_if(written.failures)
         if not out:
             self._folder.unpublished.unlink(missing_ok=True)
@@ -439,27 +433,24 @@ class Campaign(CampaignReader):
 
         return self._run(perform)
 
-    def _run(
-        self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False, workers: Workers | None = None
-    ) -> Outcome[T]:
+    def _run(self, use_case: Callable[[UnitOfWork], T], *, dry_run: bool = False) -> Outcome[T]:
         """Make a change in one transaction, and then write the workbooks that it has put out of date."""
-        with workers or self._workers() as workers:
-            with self._folder.unit_of_work(write=not dry_run) as uow:
-                expect_turn(uow, self._expected_turn)
-                before = uow.world.copy()
-                uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
-                value = use_case(uow)
-                uow.warnings = list(dict.fromkeys(uow.warnings))
-                everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
-                powers = uow.world.powers.values()
-                touched = [p for p in powers if p != before.powers.get(p.id) or (everyone and not p.retired)]
-                if dry_run or not touched or not self._publish:
-                    return Outcome(value, uow.warnings, events=uow.entered)
-                workers.prepare(len(touched), WRITER)
-                pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
-                with suppress(OSError):
-                    self._folder.unpublished.touch()
-            written = publish(self._folder, pending, self._progress, workers=workers)
+        with self._folder.unit_of_work(write=not dry_run) as uow:
+            expect_turn(uow, self._expected_turn)
+            before = uow.world.copy()
+            uow.warnings += changed_rules(uow, since=uow.journal.seal_at(uow.journal.head))
+            value = use_case(uow)
+            uow.warnings = list(dict.fromkeys(uow.warnings))
+            everyone = uow.world.turn != before.turn or self._folder.unpublished.exists()
+            powers = uow.world.powers.values()
+            touched = [p for p in powers if p != before.powers.get(p.id) or (everyone and not p.retired)]
+            if dry_run or not touched or not self._publish:
+                return Outcome(value, uow.warnings, events=uow.entered)
+            uow.workers.prepare(WRITER, len(touched))
+            pending = pending_files(uow, touched, value if isinstance(value, Month) else None)
+            with suppress(OSError):
+                self._folder.unpublished.touch()
+        written = publish(self._folder, pending, self._progress)
         if not written.failures:
             self._folder.unpublished.unlink(missing_ok=True)
         return Outcome(value, uow.warnings + written.failures, written, events=uow.entered)

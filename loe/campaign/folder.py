@@ -13,6 +13,7 @@ from threading import RLock
 
 from loe.campaign.settings import SETTINGS, CampaignSettings, read_settings, settings_text
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import Cores, Workers
 from loe.engine.acts import CreateCampaign
 from loe.engine.model.world import World
 from loe.ledger.archive import Archive
@@ -34,9 +35,10 @@ BACKED_UP = (SETTINGS, DATABASE)
 class Folder:
     """An existing campaign's folder: where each thing is kept, and the way into its database."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cores: Cores = 1) -> None:
         """Opens a campaign, backing it up and upgrading it if an older version wrote it."""
         self.path = path
+        self.workers = cores if isinstance(cores, Workers) else Workers(cores)
         self.workbooks = path / "workbooks"
         self.moderator = path / "moderator"
         self.news = path / "news"
@@ -92,7 +94,7 @@ class Folder:
         with self._writers if write else nullcontext(), self.database.transaction(write=write) as connection:
             revision_of(connection)
             self._check_files()
-            yield UnitOfWork(connection, read_settings(self.path), rehearsal=not write)
+            yield UnitOfWork(connection, read_settings(self.path), rehearsal=not write, workers=self.workers)
 
 
 def is_vacant(path: Path) -> bool:

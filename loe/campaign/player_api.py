@@ -15,6 +15,7 @@ from loe.campaign.services.links import linked_power
 from loe.campaign.services.past_months import report_now
 from loe.campaign.services.submissions import StoredFile, check_orders, power_view, shown_list, thread_receipt
 from loe.campaign.unit_of_work import UnitOfWork
+from loe.campaign.workers import RECEIPTS
 from loe.engine.model.power import Power
 from loe.engine.model.records import Report
 from loe.engine.orders.arrivals import Intent, Merge
@@ -24,6 +25,7 @@ from loe.formats.file_types import PASTED
 from loe.reports.data import WorkbookData
 from loe.reports.document import Document
 from loe.reports.forces import Forces, forces_of
+from loe.reports.order_list import OrdersToWrite
 from loe.rules.amounts import total
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of
 from loe.rules.problems import Problem, Refused, refuse_if
@@ -69,9 +71,14 @@ class PlayerApi:
         self._folder = folder
         self._id = power
 
-    def orders(self) -> PageData[OpenMonth]:
-        """The open month's orders and their check."""
-        return self._page(OpenMonth)
+    def orders(self, *, in_full: bool = False) -> PageData[OpenMonth]:
+        """The open month's orders and their check. In a large campaign, a worker writes those wanted `in_full`."""
+        page, workers = self._page(OpenMonth), self._folder.workers
+        situation = page.subject.power_view.situation
+        workers.prepare(RECEIPTS, len(situation.powers))
+        if in_full and workers.count and (listed := page.subject.listed):
+            listed.sentences = workers.run(OrdersToWrite.written, OrdersToWrite.of(listed.check, situation))
+        return page
 
     def data(self) -> PageData[WorkbookData]:
         """All that the power's workbook would hold."""

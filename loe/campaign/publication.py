@@ -23,7 +23,6 @@ from loe.campaign.services.past_months import corrections_of, lately_corrected, 
 from loe.campaign.services.submissions import power_view
 from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import Workers
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.engine.old_formats import is_untouched_old_workbook
@@ -167,16 +166,14 @@ def file_names(powers: Iterable[Power], turn: int) -> dict[int, str]:
     return names
 
 
-def publish(
-    folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None, workers: Workers | None = None
-) -> Published:
+def publish(folder: Folder, pending: PendingFiles, progress: Progress, out: Path | None = None) -> Published:
     """Write the pending files into the campaign's folder, or only the powers' workbooks into `out`."""
     from loe.workbooks.write import workbook_or_fault
 
     world = pending.moderator.world
     published = Published()
     names = file_names(world.powers.values(), world.turn)
-    books = (workers or Workers()).map(workbook_or_fault, pending.powers, len(pending.powers))
+    books = folder.workers.map(workbook_or_fault, pending.powers, len(pending.powers))
     if not out:
         write_moderators_workbook(folder.moderator, pending.moderator, published)
     for done, data in enumerate(pending.powers):

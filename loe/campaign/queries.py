@@ -23,7 +23,7 @@ from loe.campaign.services.submissions import power_view, shown_list
 from loe.campaign.services.turn import hand_in, settle
 from loe.campaign.services.voids import by_file, void_order
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import Workers
+from loe.campaign.workers import Cores
 from loe.engine.acts import DeclareBattles
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import phases_of
@@ -89,9 +89,8 @@ class PastMonth(Struct, Generic[T], frozen=True):
 class CampaignReader:
     """All that can be asked of a campaign. Each method reads it at one moment, in one transaction."""
 
-    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None, cores: int | Workers = 1) -> None:
-        self._folder = Folder(Path(folder))
-        self._workers: Callable[[], Workers] = lambda: cores if isinstance(cores, Workers) else Workers(cores)
+    def __init__(self, folder: Path | str = ".", *, progress: Progress | None = None, cores: Cores = 1) -> None:
+        self._folder = Folder(Path(folder), cores)
         self._progress: Progress = progress or (lambda what, done, total: None)
 
     @property
@@ -157,8 +156,7 @@ class CampaignReader:
         if replay and not findings.problems:
             from loe.campaign.services.replay import replay as play_again
 
-            with self._workers() as workers:
-                play_again(self._folder, findings, workers, self._progress)
+            play_again(self._folder, findings, self._progress)
         return findings
 
     def ledger(self, *, undone: bool = False) -> "pandas.DataFrame":

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from loe import __version__
 from loe.campaign.settings import CampaignSettings
+from loe.campaign.workers import Workers
 from loe.engine.acts import ANY_ACT, Act, Undo
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry, NoticeKind, Report
@@ -28,10 +29,18 @@ from loe.rules.remedies import WayOut
 class UnitOfWork:
     """The campaign inside one transaction. In a rehearsal, acts change only `world`, and no die is rolled."""
 
-    def __init__(self, connection: Connection, settings: CampaignSettings, *, rehearsal: bool = False) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        settings: CampaignSettings,
+        *,
+        rehearsal: bool = False,
+        workers: Workers | None = None,
+    ) -> None:
         self.connection = connection
         self.settings = settings
         self.rehearsal = rehearsal
+        self.workers = workers or Workers()
         self.journal = Journal(connection)
         self.archive = Archive(connection)
         self.warnings: list[Problem] = []

@@ -1,5 +1,6 @@
 """Commands that start a campaign, bring things into it, and serve its pages."""
 
+import signal
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -153,6 +154,7 @@ def serve(
         else:
             emit({"url": url}, [serving, f"For the private links, run: loe links --base-url {url}"])
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl+C, which ends any workers tidily.
     run(Options.folder, host, port, announce, CORES)
 
 

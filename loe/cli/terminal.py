@@ -171,11 +171,11 @@ def campaign(*, for_workers: str = "") -> "Campaign":
 
     If the command has jobs `for_workers`, they import that module while this process imports SQLAlchemy.
     """
-    from loe.campaign.workers import JOBS_PER_CORE, Workers
+    from loe.campaign.workers import Workers
 
     workers = Workers(CORES)
     if for_workers and Options.is_whole_program:
-        workers.prepare(CORES * JOBS_PER_CORE, for_workers)
+        workers.prepare(for_workers)
     from loe.campaign import Campaign
 
     return Campaign(Options.folder, progress=PROGRESS.update, cores=workers)

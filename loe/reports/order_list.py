@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 from msgspec import Struct
@@ -58,13 +58,11 @@ class _Sentences(Mapping[str, str]):
 
     def __init__(self, orders: OrdersToWrite) -> None:
         self._cells = orders.cells
-        self._reader = SentenceReader(orders.power, orders.situation)
-        self._written: dict[str, str] = {}
+        reader = cache(lambda: SentenceReader(orders.power, orders.situation))
+        self._written = cache(lambda id: sentence(orders.cells[id], reader()))
 
     def __getitem__(self, id: str) -> str:
-        if id not in self._written:
-            self._written[id] = sentence(self._cells[id], self._reader)
-        return self._written[id]
+        return self._written(id)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._cells)

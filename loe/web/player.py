@@ -31,7 +31,7 @@ router = APIRouter(prefix="/p/{secret}")
 @router.get("")
 def this_month(visit: Visiting) -> Response:
     """Show the open month's list of orders and its check."""
-    view = visit.player.orders()
+    view = visit.player.orders(in_full=True)
     limit = {"bytes": limits.FILE_BYTES, "too_large": sentence(TOO_LARGE)}
     return visit.page("player/month.html", view, listed=view.subject.listed, limit=limit)
 

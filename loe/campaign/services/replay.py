@@ -16,7 +16,6 @@ from loe import __version__
 from loe.campaign.folder import Folder
 from loe.campaign.services.undo import reversals, rewound
 from loe.campaign.unit_of_work import UnitOfWork, take_entries
-from loe.campaign.workers import Workers
 from loe.engine.acts import Settle, Turn, Undo
 from loe.engine.model.event_records import EventRecord
 from loe.engine.model.holdings import Build
@@ -56,15 +55,16 @@ class _Stretch(Struct, frozen=True):
     seals: list[Seal]
 
 
-def replay(folder: Folder, findings: Findings, workers: Workers, progress: Callable[[str, int, int], None]) -> None:
+def replay(folder: Folder, findings: Findings, progress: Callable[[str, int, int], None]) -> None:
     """Notes each act whose facts come out differently.
 
     Where another version of loe ran the act, a difference is only a warning.
     """
     with folder.unit_of_work() as uow:
         seals = uow.journal.seals()
-    stretches = [_Stretch(os.fsencode(folder.path), each) for each in _in_stretches(seals)]
-    for stretch, differences in zip(stretches, workers.map(_play_stretch, stretches, len(stretches)), strict=True):
+    stretches = [_Stretch(os.fsencode(folder.path.absolute()), each) for each in _in_stretches(seals)]
+    played = folder.workers.map(_play_stretch, stretches, len(stretches))
+    for stretch, differences in zip(stretches, played, strict=True):
         findings.replayed += len(stretch.seals) - 1
         progress("Replaying", findings.replayed, len(seals) - 1)
         for seal, version, what in differences:

@@ -10,7 +10,6 @@ from loe.campaign.services.house_rules import rules_changed_since_last_month
 from loe.campaign.services.intake import Identified, PlayerSheetStore, collecting, is_known, parsed_ahead, remember
 from loe.campaign.services.past_months import corrections_of
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import Workers
 from loe.engine.acts import Submit
 from loe.engine.model.power import Power
 from loe.engine.model.submission import ListChanges, OrderFile, Submission
@@ -51,7 +50,6 @@ def take_orders(
     *,
     again: bool = False,
     mapping: Mapping[str, str] | None = None,
-    workers: Workers | None = None,
 ) -> list[StoredFile]:
     """Stores the files' orders, or adds their problems to the list.
 
@@ -64,7 +62,7 @@ def take_orders(
 
     def identified() -> Iterator[Identified]:
         posts = []
-        for file in parsed_ahead(files, workers) if workers and workers.count else files:
+        for file in parsed_ahead(files, uow.workers) if uow.workers.count and len(files) > 1 else files:
             with collecting(problems):
                 found = Identified(uow, file.mapped(mapping), power, again=again)
                 if found.post:
@@ -210,14 +208,14 @@ def shown_list(uow: UnitOfWork, power: Power) -> ShownList:
     return ShownList(current, replace(check, report=replace(check.report, results=tuple(results))))
 
 
-def receipts(uow: UnitOfWork, taken: Sequence[StoredFile], workers: Workers) -> list[Receipt]:
+def receipts(uow: UnitOfWork, taken: Sequence[StoredFile]) -> list[Receipt]:
     """The private receipt for each file that has been stored. With no workers, its sentences wait to be asked for."""
-    if not workers.count:
+    if not uow.workers.count:
         checked = ((each, check_orders(uow, each.power)) for each in taken)
         return [Receipt(uow, each, preview, sentences_of(preview, uow.situation)) for each, preview in checked]
     previews, ahead = tee(check_orders(uow, each.power) for each in taken)
     jobs = (OrdersToWrite.of(each, uow.situation) for each in ahead)
-    written = workers.map(OrdersToWrite.written, jobs, len(taken))
+    written = uow.workers.map(OrdersToWrite.written, jobs, len(taken))
     return [Receipt(uow, *each) for each in zip(taken, previews, written, strict=True)]
 
 

@@ -10,7 +10,6 @@ from loe.campaign.services.intake import collecting, open_files
 from loe.campaign.services.submissions import take_orders
 from loe.campaign.services.undo import changed_dice
 from loe.campaign.unit_of_work import UnitOfWork
-from loe.campaign.workers import Workers
 from loe.engine.acts import Announce, Decide, Settle, Turn
 from loe.engine.model.battles import PhaseLabels, similar_phases
 from loe.engine.model.power import Power
@@ -101,7 +100,6 @@ def hand_in(
     again: bool,
     add: bool = False,
     mapping: Mapping[str, str] | None = None,
-    workers: Workers | None = None,
 ) -> None:
     """Store the players' files, and then apply the moderator's workbook, which is checked against their orders.
 
@@ -114,8 +112,7 @@ def hand_in(
     stored = {digest for each in (*inbox.submissions.values(), *inbox.set_aside.values()) for digest in each.digests}
     stored -= remapped & {file.digest for each in inbox.submissions.values() for file in each.files}
     players = [file for file in opened if not file.is_moderators and file.digest not in stored]
-    intent = Intent(Merge.ADD if add else None)
-    for taken in take_orders(uow, players, problems, intent, again=again, mapping=mapping, workers=workers):
+    for taken in take_orders(uow, players, problems, Intent(Merge.ADD if add else None), again=again, mapping=mapping):
         uow.warnings += taken.warnings
     for file in (file for file in opened if file.is_moderators):
         with collecting(problems):
