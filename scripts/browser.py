@@ -10,12 +10,26 @@ from threading import Thread
 
 from playwright.sync_api import Browser, sync_playwright
 
+_UNUSED_FEATURES = (
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreloadTopChromeWebUI",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+)
+"""This list replaces Playwright's. The last five take half of Chromium's time, mostly to draw its own address bar."""
 _FLAGS = (
+    f"--disable-features={','.join(_UNUSED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
+    "--kiosk",
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )

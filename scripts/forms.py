@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import xlsxwriter
+
+if TYPE_CHECKING:
+    from openpyxl import Workbook
 
 Rows: TypeAlias = str | Sequence[Mapping[str, object]]
 """A sheet's rows by column, or a table drawn with `|`."""
@@ -46,6 +49,13 @@ def filled(data: bytes, **sheets: Rows) -> bytes:
     import openpyxl
 
     book = openpyxl.load_workbook(BytesIO(data))
+    type_rows(book, **sheets)
+    book.save(output := BytesIO())
+    return output.getvalue()
+
+
+def type_rows(book: "Workbook", **sheets: Rows) -> None:
+    """Types the rows into an open workbook, under those that each sheet has."""
     for title, table in sheets.items():
         sheet, body = book[title], rows(table)
         wanted = {column for row in body for column in row}
@@ -58,5 +68,3 @@ def filled(data: bytes, **sheets: Rows) -> bytes:
             for column, value in row.items():
                 sheet.cell(number, columns[column], value if isinstance(value, int | float) else str(value))
             number += 1
-    book.save(output := BytesIO())
-    return output.getvalue()

@@ -1,5 +1,6 @@
 """Headless LibreOffice, set to recalculate every formula: by default it trusts the saved values."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -24,7 +25,8 @@ def recalculate(files: Sequence[Path], to: str, folder: Path, profile: Path) -> 
         settings.write_text(_ALWAYS_RECALCULATE, encoding="utf-8")
     options = [f"-env:UserInstallation={profile.resolve().as_uri()}", "--headless", "--convert-to", to]
     command = [str(SOFFICE), *options, "--outdir", str(folder), *map(str, files)]
-    result = subprocess.run(command, capture_output=True, check=True, timeout=600)
+    environment = os.environ | {"MALLOC_TOP_PAD_": str(2**28)}  # Keeping freed memory saves it a fifth of its time.
+    result = subprocess.run(command, capture_output=True, check=True, timeout=600, env=environment)
     saved = [folder / f"{file.stem}.{to.partition(':')[0]}" for file in files]
     assert all(path.exists() for path in saved), result.stderr
     return saved

@@ -1,10 +1,13 @@
 import gc
 import os
 import shutil
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from openpyxl.formula.translate import Translator
 
 from tests.support.play import Game, run_loe
 
@@ -18,9 +21,11 @@ ROOM_NEEDED = 2 * 10**9
 
 
 def pytest_configure():
-    """Every commit and every workbook waits for the disk, so the tests' folders are kept in memory if there is room."""
+    gc.disable()  # Until the tests are collected.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Otherwise each import of pandas starts threads that spin.
+    # Every commit and every workbook waits for the disk, so temporary folders are kept in memory if there is room.
     if os.access(MEMORY_DISK, os.W_OK) and shutil.disk_usage(MEMORY_DISK).free > ROOM_NEEDED:
-        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY_DISK))
+        tempfile.tempdir = os.environ.setdefault("TMPDIR", str(MEMORY_DISK))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -34,6 +39,28 @@ def pytest_collection_finish():
     """Spare the collector the thousands of tests and modules, which all last until the end."""
     gc.freeze()
     gc.set_threshold(100_000)
+    gc.enable()
+
+
+def pytest_sessionfinish():
+    """On its way out pytest searches for cycles five times. Once is enough to find a file that was left open."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remember_shared_formulas():
+    """openpyxl spends most of a load in writing out shared formulas for each row, and all forms have the same ones."""
+
+    @cache
+    def translator(formula, origin):
+        made = Translator(formula, origin)
+        made.translate_formula = cache(made.translate_formula)
+        return made
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("openpyxl.worksheet._reader.Translator", translator)
+        yield
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from scripts.forms import workbook
 from tests.support.layouts import book as own_workbook
 from tests.support.messages import mentions
 from tests.support.office import convert, needs_office
-from tests.support.own_sheets import add_sheet, opened, play, saved
+from tests.support.own_sheets import add_sheet, opened, play, saved, turn
 from tests.support.play import codes
 from tests.support.table import OSK, cells, spend, words
 
@@ -67,7 +67,7 @@ def planned(table):
 @pytest.mark.parametrize("kind", ["xlsx", "ods"])
 def test_a_plan_is_as_it_was_and_recalculates_after_two_months(table, tmp_path, kind):
     [first] = convert([planned(table)], kind, tmp_path / "first")
-    play(table, first)
+    turn(table, first)
     plan = play(table, table.form("Vael"))["Plan"]
     assert [plan[at].value for at in ("A1", "B2", "B3")] == ["War chest", 0.25, datetime(2031, 5, 4)]
     assert (plan["A1"].font.b, plan["A1"].font.i, plan["A1"].font.color.rgb) == (True, True, "FFAA0000")
@@ -140,7 +140,7 @@ def test_what_reaches_outside_comes_back_as_text_and_text_stays_text(table):
     book.defined_names["Far"] = DefinedName("Far", attr_text='WEBSERVICE("x")')
     file = saved(table, book)
     assert "Plan!A1" in cells(w for w in table.run("check", file)["warnings"] if w["code"] == "not-kept")
-    play(table, file)
+    turn(table, file)
     book = play(table, table.form("Vael"))
     assert {cell.data_type for cell in book["Plan"]["A"]} == {"s"}
     assert [cell.value for cell in book["Plan"]["A"]] == OUTSIDE
@@ -155,7 +155,7 @@ def test_what_reaches_outside_comes_back_as_text_and_text_stays_text(table):
 def test_they_last_through_other_ways_of_ordering_until_deleted(table):
     book = opened(table)
     add_sheet(book, "Plan", A1="secret march")
-    play(table, saved(table, book))
+    turn(table, saved(table, book))
     assert "secret march" not in words(table.form("Osk"))
     assert "Plan" in play(table, table.orders("Vael", [spend(1)]))
     table.run("pass", "Vael", "--reason", "away")
@@ -171,9 +171,9 @@ def test_they_last_through_other_ways_of_ordering_until_deleted(table):
 def test_an_unchanged_sheet_is_stored_once(table):
     book = opened(table)
     add_sheet(book, "Plan", A1="=Budget!B2", A2=7)
-    play(table, saved(table, book))
+    turn(table, saved(table, book))
     for _ in range(2):
-        play(table, table.form("Vael"))
+        turn(table, table.form("Vael"))
     with Folder(table.folder).database.transaction(write=False) as connection:
         kept = connection.exec_driver_sql("SELECT count(*) FROM entries WHERE act = 'keep'").scalar()
     assert kept <= 2  # Writing it may settle a width or a font once.
@@ -301,7 +301,7 @@ def test_a_formula_on_claims_is_kept_with_its_result(table):
         for at, value in enumerate(["Y1 M1", "Ether", balance], 1):
             claims.cell(row, at, value)
     book.save(output := BytesIO())
-    play(table, table.file(rewritten(output.getvalue(), {b"<f>C3+4</f><v />": b"<f>C3+4</f><v>44</v>"})))
+    turn(table, table.file(rewritten(output.getvalue(), {b"<f>C3+4</f><v />": b"<f>C3+4</f><v>44</v>"})))
     assert [cell.value for cell in play(table, table.form("Vael"))["Claims"]["C"][1:]] == ["40", "=C2+4"]
     assert float(openpyxl.load_workbook(table.form("Vael"), data_only=True)["Claims"]["C3"].value) == 44
 

@@ -4,12 +4,13 @@ from io import BytesIO
 
 import openpyxl
 
-from scripts.forms import filled
+from scripts.forms import type_rows
 
 
 def opened(table, orders=()):
-    form = table.form("Vael").read_bytes()
-    return openpyxl.load_workbook(BytesIO(filled(form, Orders=list(orders)) if orders else form))
+    book = openpyxl.load_workbook(table.form("Vael"))
+    type_rows(book, Orders=orders)
+    return book
 
 
 def saved(table, book):
@@ -17,8 +18,13 @@ def saved(table, book):
     return table.file(output.getvalue())
 
 
-def play(table, *files):
+def turn(table, *files):
     table.run("turn", *files, table.orders("Osk", []))
+
+
+def play(table, *files):
+    """Runs the month, and opens the next workbook."""
+    turn(table, *files)
     return opened(table)
 
 

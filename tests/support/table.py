@@ -9,7 +9,7 @@ import openpyxl
 from loe.campaign.folder import Folder
 from loe.cli import main
 from loe.ledger.journal import Journal
-from scripts.forms import filled
+from scripts.forms import type_rows
 from tests.support.office import read_only
 from tests.support.play import Game
 
@@ -101,5 +101,6 @@ class Table(Game):
             [row] = [row for row in body if key in [cell.value for cell in row]]
             for column, value in changes.items():
                 row[[cell.value for cell in header].index(column)].value = value
+        type_rows(book, **rows)
         book.save(output := BytesIO())
-        return self.file(filled(output.getvalue(), **rows) if rows else output.getvalue())
+        return self.file(output.getvalue())

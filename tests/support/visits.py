@@ -2,13 +2,19 @@
 
 import json
 import re
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 from html import unescape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 from types import SimpleNamespace
 from urllib.parse import urljoin
 
+import uvicorn
 from fastapi.testclient import TestClient
 
 from loe.campaign import Campaign, Upload
@@ -102,9 +108,17 @@ def check_advice(response):
         assert not COMMAND_LINE.search(response.text), response.text
 
 
+@cache
+def _shared_routes():
+    """FastAPI studies each application's routes afresh, which takes longer than most tests. They hold no state."""
+    with TemporaryDirectory() as folder:
+        return create_app(Path(folder)).routes
+
+
 class Site:
     def __init__(self, folder):
         self.folder, self.game, self.app = folder, Campaign(folder, publish=False), create_app(folder)
+        self.app.router.routes = _shared_routes()
         self.client = TestClient(self.app)
         self.client.event_hooks["response"].append(check_advice)
         self.read_links()
@@ -161,9 +175,18 @@ def started(folder, log):
 
 
 @contextmanager
-def serving(folder, log):
-    with started(folder, log) as printed:
-        yield printed["url"]
+def serving(site):
+    """The site on a free port of localhost, from a thread of this process. Gives its address."""
+    server = uvicorn.Server(uvicorn.Config(site.app, log_config=None, ws="none", timeout_graceful_shutdown=5))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        (thread := Thread(target=server.run, args=([listener],))).start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def routes(site, kind, method=""):

@@ -18,7 +18,9 @@ def folder(founded, tmp_path):
 
 @pytest.fixture
 def site(folder):
-    return Site(folder)
+    site = Site(folder)
+    with site.client:  # One event loop for all its requests.
+        yield site
 
 
 @pytest.fixture(scope="module")

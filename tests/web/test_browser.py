@@ -1,4 +1,4 @@
-"""Whole months in real Chromium, against the real server."""
+"""Whole months in real Chromium, against a real server."""
 
 from pathlib import Path
 
@@ -21,9 +21,9 @@ DROP = """bytes => {
 
 
 @pytest.fixture
-def links(loe, folder, tmp_path):
-    with serving(folder, tmp_path / "log") as url:
-        found = loe("-C", folder, "links", "--base-url", url)
+def links(loe, site):
+    with serving(site) as url:
+        found = loe("-C", site.folder, "links", "--base-url", url)
         yield {**found["powers"], "moderator": found["moderator"], "site": url}
 
 

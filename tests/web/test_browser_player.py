@@ -42,8 +42,8 @@ BROKEN_OR_CLIPPED = """() => [...document.querySelectorAll(".open strong, nav a,
 
 
 @pytest.fixture
-def address(site, tmp_path):
-    with serving(site.folder, tmp_path / "log") as url:
+def address(site):
+    with serving(site) as url:
         yield lambda power: site.links[power].replace("http://testserver", url)
 
 

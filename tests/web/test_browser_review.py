@@ -10,8 +10,8 @@ pytestmark = needs("chromium")
 
 
 @pytest.fixture
-def visit(browser, site, tmp_path):
-    with serving(site.folder, tmp_path / "log") as url, browser.new_context() as context:
+def visit(browser, site):
+    with serving(site) as url, browser.new_context() as context:
 
         def open_page(who, path=""):
             page = context.new_page()

@@ -11,7 +11,7 @@ from threading import Event
 import httpx
 
 from tests.support.play import codes
-from tests.support.visits import Tab, serving, spend, words
+from tests.support.visits import Tab, spend, started, words
 
 WITHOUT_THE_EXTRA = """
 import sys
@@ -70,7 +70,8 @@ def test_orders_that_race_the_command_lines_turn_are_in_it_or_late_and_no_link_i
                 under_way.set()
         return acknowledged
 
-    with serving(folder, log := tmp_path / "log") as url, ThreadPoolExecutor() as pool:
+    with started(folder, log := tmp_path / "log") as printed, ThreadPoolExecutor() as pool:
+        url = printed["url"]
         assert url.startswith("http://127.0.0.1:")
         links = loe("-C", folder, "links", "--base-url", url)["powers"]
         racers = {power: pool.submit(hurry, link, power == "Vael") for power, link in links.items()}
