@@ -29,7 +29,6 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
-    "--kiosk",
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )

@@ -10,7 +10,8 @@ from loe.engine.acts import Settle
 from loe.engine.orders import schedule
 from loe.engine.orders.actions import cast
 from loe.engine.orders.context import OrderContext
-from loe.engine.phases import opening, resolution
+from loe.engine.phases import opening
+from loe.modules.attached import Attachment
 from loe.modules.dice import SecretDice
 from scripts.simulator.chance import Chance
 from scripts.simulator.laws import LAWS
@@ -47,18 +48,23 @@ def test_a_short_campaign_exercises_the_whole_game(tmp_path):
     assert f"orders {tally['total', 'orders']:,}" in "\n".join(report(tally))
 
 
-def try_law(name, folder, months=3):
-    """On every month of one small campaign."""
-    law = LAWS[name]()
-    tally = simulate(folder, seed=1, months=months, rows=16, laws=[law], sample=math.inf)
-    law.conclude()
+def try_laws(names, folder, months):
+    """On every month of one small campaign, which is the same whichever laws are tried."""
+    laws = [LAWS[name]() for name in names]
+    tally = simulate(folder, seed=1, months=months, rows=16, laws=laws, sample=math.inf)
+    for law in laws:
+        law.conclude()
     return tally
 
 
+@pytest.fixture(scope="module")
+def lawful(tmp_path_factory):
+    return try_laws(LAWS, tmp_path_factory.mktemp("lawful"), months=3)
+
+
 @pytest.mark.parametrize("name", LAWS)
-def test_a_short_campaign_keeps_the_law(tmp_path, name):
-    tally = try_law(name, tmp_path)
-    assert any(heading == name and what != "months left out" for heading, what in tally), "the law compared nothing"
+def test_a_short_campaign_keeps_the_law(lawful, name):
+    assert any(heading == name and what != "months left out" for heading, what in lawful), "the law compared nothing"
 
 
 def know_orders_only_by_their_words(monkeypatch):
@@ -87,8 +93,8 @@ def open_the_month_only_for_those_who_cast(monkeypatch):
 
 
 def roll_an_outcome_with_no_odds(monkeypatch):
-    resolve = resolution.resolve
-    monkeypatch.setattr(resolution, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
+    resolve = Attachment.resolve
+    monkeypatch.setattr(Attachment, "resolve", lambda *arguments: replace(resolve(*arguments), outcome="calamity"))
 
 
 def overstate_costs_in_json(monkeypatch):
@@ -124,7 +130,7 @@ def count_a_sheets_name_in_characters(monkeypatch):
 def test_each_law_catches_a_planted_fault(tmp_path, monkeypatch, name, plant, finding):
     plant(monkeypatch)
     with pytest.raises(Broken, match=finding):
-        try_law(name, tmp_path, months=6)
+        try_laws([name], tmp_path, months=6)
 
 
 def never_asking(skipped):

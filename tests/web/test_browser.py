@@ -38,8 +38,7 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     context.on("request", lambda request: requests.append(request))
     context.on("console", lambda message: complaints.append(message.text))
     context.on("weberror", complaints.append)
-    player, moderator = context.new_page(), context.new_page()
-
+    player = context.new_page()
     player.goto(links["Vael"])
     name, book = download(player)
     mistaken = filled(book, Orders=[cast("Isolde"), cast(Range="intersystem")])
@@ -52,6 +51,7 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     expect(player.get_by_role("status")).to_contain_text("Received corrected.xlsx")
     expect(player.locator(".order .status")).to_have_text(["accepted", "needs a ruling"])
 
+    moderator = context.new_page()
     moderator.goto(links["moderator"])
     moderator.get_by_label("approve").check()
     moderator.get_by_label("Reason").fill("by the relay")
@@ -61,6 +61,7 @@ def test_a_month_from_a_players_link_to_the_new_workbook(browser, links):
     moderator.get_by_role("button", name="Run Y1 M1").dblclick()
     expect(moderator.locator(".notice")).to_contain_text("Y1 M1 has been run")
 
+    moderator.close()  # A page behind another is drawn once a second, and each click waits for that.
     player.get_by_role("link", name="Results").click()
     expect(player.locator(".order .status")).to_have_text(["done", "done"])
     expect(player.locator(".dice")).to_have_count(2)

@@ -31,6 +31,7 @@ class Moderator:
         self.page = page
 
     def go(self, *links):
+        self.page.bring_to_front()  # A page behind another is drawn once a second, and each click waits for that.
         for name in links:
             self.page.get_by_role("link", name=name, exact=True).first.click()
 
@@ -78,6 +79,7 @@ def fight(her, player):
     post = "Ysolde casts Mental 3, class II, at Ford, in Dawn"
     her.send("Store and check", "orders of Vael are stored", Power="Vael", Or_paste_a_post=post)
     expect(page.locator(".order .status")).to_have_text(["accepted"])
+    player.bring_to_front()
     player.get_by_label("Paste one order").fill("Zephrine counters at Ford, in Dawn")
     player.get_by_role("button", name="Send the post").click()
     expect(player.locator(".order .status")).to_have_text(["accepted"])
@@ -110,15 +112,15 @@ def test_from_an_empty_folder_through_an_import_a_battle_and_a_turn(browser, tmp
         context.on("console", lambda message: complaints.append(message.text))
         context.on("weberror", complaints.append)
         her = Moderator(context.new_page())
-        player = context.new_page()
-
         her.page.goto(printed["setup"].replace(printed["url"], base))
-        player.goto(set_up_and_import(her))
+        link = set_up_and_import(her)
+        (player := context.new_page()).goto(link)
         fight(her, player)
         her.go("This month")
         her.send("Run Y1 M1", "Y1 M1 has been run")
         her.page.go_back()
         expect(her.page.get_by_role("heading", level=1)).to_have_text("0 of 2 powers ready")
+        player.bring_to_front()
         player.get_by_role("link", name="Results").click()
         expect(player.get_by_role("main")).to_contain_text("Zephrine was killed")
 
