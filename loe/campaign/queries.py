@@ -27,7 +27,6 @@ from loe.campaign.workers import Cores
 from loe.engine.acts import DeclareBattles
 from loe.engine.events.command import EventCommand
 from loe.engine.model.battles import phases_of
-from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.model.situation import Question
 from loe.engine.model.world import World
@@ -248,43 +247,27 @@ class MonthEvents:
         self.battles = list(dict.fromkeys(names))
 
 
-class Loss(Struct, frozen=True, kw_only=True):
-    """What an event would take away, for the moderator to read before it happens."""
+class Loss:
+    """Tries an event for what it takes away, which the moderator reads before it happens. False if that is nothing."""
 
-    told: list[str]
-    """As the powers would be told of it."""
-    leaving: list[Power]
-    """The powers that would be out of the game, as they stand now."""
-    stopped: list[tuple[str, Result]]
-    """The orders that are accepted now and would not be, each with its power's name."""
-    warnings: list[Problem]
-    settled: list[str]
-    battle: str
-    """The one whose public report would show it."""
-    moment: str
-    """It changes with each event and month, so that a confirmation is good only once."""
+    def __init__(self, uow: UnitOfWork, command: EventCommand) -> None:
+        before = uow.world.copy()
+        accepted = _accepted_orders(uow)
+        self.told = decide(uow, Decisions(events=[command]))
+        self.leaving = [power for power in before.playing if uow.world.powers[power.id].retired]
+        """The powers that would be out of the game, as they stand now."""
+        self._records = uow.world.events[len(before.events) :]
+        still_accepted = _accepted_orders(uow) if self else accepted
+        self.stopped = [order for id, order in accepted.items() if id not in still_accepted]
+        """The orders that are accepted now and would not be, each with its power's name."""
+        self.warnings = uow.warnings
+        self.settled = before.settled
+        self.battle = next((record.battle.battle for record in self._records if record.battle and record.public), "")
+        self.moment = f"{before.turn}.{len(before.events)}"
+        """It changes with each event and month, so that a confirmation is good only once."""
 
-
-def loss_from(uow: UnitOfWork, command: EventCommand) -> Loss | None:
-    """Try an event, and return what it takes away, if anything."""
-    before = uow.world.copy()
-    accepted = _accepted_orders(uow)
-    told = decide(uow, Decisions(events=[command]))
-    leaving = [power for power in before.playing if uow.world.powers[power.id].retired]
-    records = uow.world.events[len(before.events) :]
-    if not leaving and not any(record.is_loss for record in records):
-        return None
-    still_accepted = _accepted_orders(uow)
-    stopped = [order for id, order in accepted.items() if id not in still_accepted]
-    return Loss(
-        told=told,
-        leaving=leaving,
-        stopped=stopped,
-        warnings=uow.warnings,
-        settled=before.settled,
-        battle=next((record.battle.battle for record in records if record.battle and record.public), ""),
-        moment=f"{before.turn}.{len(before.events)}",
-    )
+    def __bool__(self) -> bool:
+        return bool(self.leaving) or any(record.is_loss for record in self._records)
 
 
 def _accepted_orders(uow: UnitOfWork) -> dict[str, tuple[str, Result]]:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from loe.cli.results import month_json
 from loe.cli.terminal import Map, Options, date_json, emit, house_rules, pick, problem_lines
 from loe.engine.preview import MonthPreview
-from loe.reports.calendar import Heading, calendar_of, plan_document
+from loe.reports.calendar import Calendar, Heading, plan_document
 from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
 from loe.reports.order_list import check_document
@@ -122,7 +122,7 @@ def _assurance(verified: "Verification", *, promised: bool) -> Iterator[str]:
 
 
 def _forecast_json(forecast: Forecast) -> dict[str, Any]:
-    sections = calendar_of(forecast).sections
+    sections = Calendar(forecast).sections
     calendar = {
         key: [
             pick(period, "who", "what", "when")

@@ -83,7 +83,7 @@ def _encodable(value: object) -> object:
         return int(value) if value.denominator == 1 else float(value)
     if isinstance(value, Path):
         return str(value)
-    raise NotImplementedError(type(value))
+    return vars(value)
 
 
 def emit(data: Mapping[str, Any], lines: "Iterable[str | Document]" = (), *, has_failed: bool = False) -> None:

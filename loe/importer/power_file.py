@@ -20,7 +20,7 @@ from loe.importer.rows import count_in_name, rows_of
 from loe.importer.tables import Strips, runs, take_tables
 from loe.importer.vocabulary import Vocabulary
 from loe.reports.budget import first_year
-from loe.reports.profile import PowerCheck, profile_of
+from loe.reports.profile import PowerCheck, PowerProfile
 from loe.rules import limits
 from loe.rules.amounts import PP, ZERO
 from loe.rules.calendar import parse_turn
@@ -296,7 +296,7 @@ def check_new_power(book: Spreadsheet, rules: HouseRules) -> PowerCheck | None:
     turn = _FIRST_TURN if header.turn is None else header.turn
     roster = read_recast(file, rules, turn)
     refuse_if(dict.fromkeys([*header.problems, *roster.problems]))
-    profile = profile_of(roster.power, file.notes, roster.warnings)
+    profile = PowerProfile(roster.power, file.notes, roster.warnings)
     return PowerCheck(profile, first_year(roster.power, rules, turn), roster.warnings)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import show_batches
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import ONE, Build, Casting, Form, Journey, Purchase, State
+from loe.engine.model.holdings import ONE, Build, Casting, Journey, Purchase, State
 from loe.engine.model.places import show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
@@ -65,33 +65,31 @@ class Period(Struct, frozen=True):
         return replace(self, who=join_with_and([*names[:_MOST_NAMES], f"{more} more"]), everyone=tuple(names))
 
 
-class Calendar(Struct, frozen=True):
-    """The rows under each heading that has any. Work is listed mage by mage, and all else soonest first."""
+class Calendar:
+    """A forecast over the twelve months from the open one, with the rows under each heading that has any.
 
-    turns: range
-    sections: dict[Heading, list[Period]]
+    Work is listed mage by mage, and all else soonest first.
+    """
 
-
-def calendar_of(forecast: Forecast) -> Calendar:
-    """Lay a forecast out over the twelve months from the open one."""
-    now = forecast.power_view.situation.turn
-    turns = range(now, now + MONTHS_PER_YEAR)
-    if not forecast.months:
-        return Calendar(turns, {})
-    found = {
-        Heading.WORK: list(_work(forecast)),
-        Heading.EFFECTS: _soonest_first(_effects(forecast)),
-        Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
-        Heading.JOURNEYS: _soonest_first(_journeys(forecast)),
-        Heading.HELD: _soonest_first(_held_orders(forecast, turns[-1])),
-        Heading.LEFT_OUT: list(_left_out(forecast)),
-    }
-    return Calendar(turns, {heading: periods for heading, periods in found.items() if periods})
+    def __init__(self, forecast: Forecast) -> None:
+        now = forecast.power_view.situation.turn
+        self.turns = range(now, now + MONTHS_PER_YEAR)
+        self.sections: dict[Heading, list[Period]] = {}
+        if forecast.months:
+            found = {
+                Heading.WORK: list(_work(forecast)),
+                Heading.EFFECTS: _soonest_first(_effects(forecast)),
+                Heading.BUILDS: _soonest_first((*_builds(forecast), *_purchases(forecast))),
+                Heading.JOURNEYS: _soonest_first(_journeys(forecast)),
+                Heading.HELD: _soonest_first(_held_orders(forecast, self.turns[-1])),
+                Heading.LEFT_OUT: list(_left_out(forecast)),
+            }
+            self.sections = {heading: periods for heading, periods in found.items() if periods}
 
 
 def calendar_sections(forecast: Forecast, *, without: Container[Heading]) -> Iterator[Section]:
     """The calendar as lists, for a reader who cannot be shown its bars."""
-    for heading, periods in calendar_of(forecast).sections.items():
+    for heading, periods in Calendar(forecast).sections.items():
         if heading not in without:
             yield from list_section(heading, (Paragraph(each.who, str(each)) for each in periods))
 
@@ -214,8 +212,7 @@ def _ending(stay: _Stay, forecast: Forecast) -> tuple[int, str, str]:
     """Its last month, the mark for that month, and the same in words."""
     casting = stay.casting
     situation = forecast.power_view.situation
-    is_stored_enchantment = casting.state is State.STORED and casting.form is Form.ENCHANTMENT
-    lapses = casting.state is State.DORMANT or (is_stored_enchantment and situation.rules.stored_enchantments_lapse)
+    lapses = casting.lapses_with_the_year(situation.rules)
     lasts_until = casting.last_month if casting.state is State.ACTIVE else year_end(stay.first) if lapses else None
 
     following = stay.last + 1

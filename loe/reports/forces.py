@@ -33,30 +33,23 @@ from loe.rules.text import join_with_and, name_key, plural
 from loe.rules.units import Kind, quote_artifice, quote_build
 
 
-class Enchanted(Struct, frozen=True):
-    """A unit's enchantments, one to a line, and the room that its batches have for more."""
+class Enchanted:
+    """A unit's enchantments in that turn, one to a line, and the room that its batches have for more."""
 
-    enchantments: str
-    free_slots: str
-
-
-def enchanted(power: Power, unit: Unit, turn: int) -> Enchanted:
-    """Describe the enchantments on a unit's batches in that turn."""
-    carrying = defaultdict[str, dict[int, Fraction]](dict)
-    room = defaultdict[int, dict[int, Fraction]](dict)
-    carried = loads(power, unit)
-    for batch in unit.batches:
-        room[max(0, MOST_PER_BATCH - carried.get(batch, 0))][batch] = ONE
-        for number in sorted(power.index.on_batch.get((unit.name, batch), ())):
-            carrying[_enchantment(power.castings[number], turn)][batch] = ONE
-    enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
-    if check_enchantable(unit.name, unit.design):
-        return Enchanted(enchantments, "cannot be enchanted")
-    slots = []
-    for free, batches in sorted(room.items(), reverse=True):
-        each = " each" if free and len(batches) > 1 else ""
-        slots.append(f"{free or 'none'}{each} on {show_batches(batches)}")
-    return Enchanted(enchantments, "\n".join(slots))
+    def __init__(self, power: Power, unit: Unit, turn: int) -> None:
+        carrying = defaultdict[str, dict[int, Fraction]](dict)
+        room = defaultdict[int, dict[int, Fraction]](dict)
+        carried = loads(power, unit)
+        for batch in unit.batches:
+            room[max(0, MOST_PER_BATCH - carried.get(batch, 0))][batch] = ONE
+            for number in sorted(power.index.on_batch.get((unit.name, batch), ())):
+                carrying[_enchantment(power.castings[number], turn)][batch] = ONE
+        self.enchantments = "\n".join(f"{show_batches(batches)}: {text}" for text, batches in carrying.items())
+        slots = []
+        for free, batches in sorted(room.items(), reverse=True):
+            each = " each" if free and len(batches) > 1 else ""
+            slots.append(f"{free or 'none'}{each} on {show_batches(batches)}")
+        self.free_slots = "cannot be enchanted" if check_enchantable(unit.name, unit.design) else "\n".join(slots)
 
 
 def _enchantment(casting: Casting, turn: int) -> str:
@@ -132,6 +125,11 @@ class Position(Struct, frozen=True):
         """Whether several powers are at the place."""
         return bool(self.place) and len(self.sides) > 1
 
+    @property
+    def destination(self) -> str:
+        """The place, or the one that the journey leads to."""
+        return self.journey.to if self.journey else self.place
+
 
 class UnplayedMove(Struct, frozen=True):
     """An order that has not been played yet, and what it would come to."""
@@ -160,7 +158,7 @@ class Forces(Struct, frozen=True):
 
     def at(self, place: str) -> "Forces":
         """That place, the roads to it, and the moves to it or from it."""
-        positions = [each for each in self.positions if name_key(_destination(each)) == name_key(place)]
+        positions = [each for each in self.positions if name_key(each.destination) == name_key(place)]
         return Forces(positions, [move for move in self.moves if move.may_touch(place)])
 
     def document(self) -> Document:
@@ -207,13 +205,9 @@ def _key(where: _Where) -> tuple[str, int]:
     return (name_key(where.to), where.due) if isinstance(where, Journey) else (name_key(where), -1)
 
 
-def _destination(position: Position) -> str:
-    return position.journey.to if position.journey else position.place
-
-
 def _precedence(position: Position) -> tuple[bool, bool, bool, str, int]:
     due = position.journey.due if position.journey else 0
-    return not position.is_meeting, not position.place, not position.journey, name_key(_destination(position)), due
+    return not position.is_meeting, not position.place, not position.journey, name_key(position.destination), due
 
 
 class _Muster:
@@ -264,7 +258,7 @@ class _Muster:
             prices += quote_artifice(unit.design, there.owned).cost.items()
         else:
             prices += quote_build(unit.design, there.owned, self._situation.rules).cost.items()
-        carrying = enchanted(power, there, self._situation.turn)
+        carrying = Enchanted(power, there, self._situation.turn)
         return Troops(unit, batches=shares, count=there.owned, enchanted=carrying, cost=total(prices))
 
     def _like_castings(self) -> Iterator[tuple[_Where, Casting, int]]:

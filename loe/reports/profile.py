@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from fractions import Fraction
 from operator import attrgetter
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import astuple
 
 from loe.engine.model.holdings import Mage, Unit
@@ -19,7 +18,7 @@ from loe.reports.table import ReportTable, figure_columns
 from loe.reports.wording import batches_of, joined
 from loe.rules.amounts import GEODES, PP, ZERO, Amounts, show_amounts, total
 from loe.rules.calendar import WEEKS_PER_MONTH
-from loe.rules.catalogue import Asset, by_place
+from loe.rules.catalogue import by_place
 from loe.rules.magic import highest_level, show_magic
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
@@ -53,48 +52,57 @@ class MageProfile(Struct, frozen=True):
     status: str
 
 
-class UnitProfile(Struct, frozen=True):
+class UnitProfile:
     """A unit's design and its prices, which are in PP at the design's own level.
 
-    Only an artificed design has months and geodes.
+    Only an artificed design has months, and the geodes for one batch.
     """
 
-    name: str
-    kind: Kind
-    base_cost: Fraction
-    level: Fraction
-    capabilities: int
-    named_capabilities: str
-    batches: Fraction
-    batch_size: int | None
-    batch_price: Decimal
-    total_price: Decimal
-    batch_upkeep: Amounts
-    months: int | None = None
-    months_with_geodes: int | None = None
-    geodes: Decimal | None = None
-    """For one batch."""
+    def __init__(self, unit: Unit) -> None:
+        design = unit.design
+        plain = quote_artifice(design)
+        hastened = quote_artifice(design, geodes=True)
+        is_artificed = design.kind is Kind.ARTIFICED
+        self.name = unit.name
+        self.kind = design.kind
+        self.base_cost = design.base_cost
+        self.level = design.advancement
+        self.capabilities = design.capabilities
+        self.named_capabilities = design.capability_names
+        self.batches = unit.owned
+        self.batch_size = design.batch_size or None
+        self.batch_price = plain.cost.get(PP, ZERO)
+        self.total_price = quote_artifice(design, unit.owned).cost.get(PP, ZERO)
+        self.batch_upkeep = {resource: round_up(figure) for resource, figure in design.upkeep_per_batch.items()}
+        self.months = plain.weeks // WEEKS_PER_MONTH if is_artificed else None
+        self.months_with_geodes = hastened.weeks // WEEKS_PER_MONTH if is_artificed else None
+        self.geodes = hastened.cost.get(GEODES, ZERO) if is_artificed else None
 
 
-class PowerProfile(Struct, frozen=True):
-    """All that a power starts with.
+class PowerProfile:
+    """All that a power starts with, summed up and priced. The `notes` and `warnings` come from reading its file."""
 
-    `starting_army` is the price of the artificed units alone, at the power's highest level.
-    """
-
-    name: str
-    resources: list[ResourceProfile]
-    mages: list[MageProfile]
-    units: list[UnitProfile]
-    army_price: Decimal
-    starting_army: Amounts
-    unit_upkeep: Amounts
-    mage_upkeep: Decimal
-    notes: list[str]
-    skipped: list[Problem]
-    assets: tuple[Asset, ...] = ()
-    places: dict[str, list[str]] = field(default_factory=dict)
-    """Who is at each named place."""
+    def __init__(self, power: Power, notes: Iterable[str] = (), warnings: Iterable[Problem] = ()) -> None:
+        self.name = power.name
+        self.resources = [
+            ResourceProfile(each.name, power.balance(each.name), *_FLOWS(each)) for each in power.resources.values()
+        ]
+        self.mages = _mages(power.mages.values())
+        self.units = [UnitProfile(unit) for unit in power.units.values()]
+        self.army_price = sum((unit.total_price for unit in self.units), ZERO)
+        self.starting_army = _starting_army(power)
+        """The price of the artificed units alone, at the power's highest level."""
+        self.unit_upkeep = total(
+            (resource, round_up(figure * unit.owned))
+            for unit in power.units.values()
+            for resource, figure in unit.design.upkeep_per_batch.items()
+        )
+        self.mage_upkeep = sum((mage.upkeep for mage in power.mages.values() if mage.status != "dead"), ZERO)
+        self.notes = list(notes)
+        self.skipped = [warning for warning in warnings if warning.code in _SKIPPED]
+        self.assets = tuple(by_place(power.assets))
+        self.places = _places(power)
+        """Who is at each named place."""
 
     def document(self) -> Document:
         """A power's budget, mages, units and the rest, as they were read."""
@@ -107,10 +115,20 @@ class PowerProfile(Struct, frozen=True):
             *list_section("Units", [_unit_item(unit) for unit in self.units] or none),
             *list_section("Assets", map(str, self.assets)),
             *list_section("Places", (Paragraph(place, ", ".join(present)) for place, present in self.places.items())),
-            *list_section("Totals", _totals(self)),
+            *list_section("Totals", self._totals()),
             *list_section("How it was read", self.notes),
         ]
         return Document(self.name, sections)
+
+    def _totals(self) -> Iterator[str]:
+        if self.army_price:
+            yield f"The army comes to {format_number(self.army_price)} PP, with each design at its own level."
+        if self.starting_army:
+            yield f"At the starting price its artificed units come to {show_amounts(self.starting_army)}."
+        if self.unit_upkeep:
+            yield f"The units' upkeep is {show_amounts(self.unit_upkeep)}."
+        if self.mage_upkeep:
+            yield f"The mages' upkeep is {format_number(self.mage_upkeep)} Ether a year."
 
 
 class PowerCheck(Struct, frozen=True):
@@ -133,33 +151,6 @@ class PowerCheck(Struct, frozen=True):
         return Document(profile.title, [*profile.blocks, Section("The first year, with no orders", [year])])
 
 
-def profile_of(power: Power, notes: Iterable[str] = (), warnings: Iterable[Problem] = ()) -> PowerProfile:
-    """Sum up and price what a power has. The `notes` and `warnings` come from reading its file."""
-    units = [_unit(unit) for unit in power.units.values()]
-    upkeep = (
-        (resource, round_up(figure * unit.owned))
-        for unit in power.units.values()
-        for resource, figure in unit.design.upkeep_per_batch.items()
-    )
-    resources = [
-        ResourceProfile(each.name, power.balance(each.name), *_FLOWS(each)) for each in power.resources.values()
-    ]
-    return PowerProfile(
-        name=power.name,
-        resources=resources,
-        mages=_mages(power.mages.values()),
-        units=units,
-        army_price=sum((unit.total_price for unit in units), ZERO),
-        starting_army=_starting_army(power),
-        unit_upkeep=total(upkeep),
-        mage_upkeep=sum((mage.upkeep for mage in power.mages.values() if mage.status != "dead"), ZERO),
-        notes=list(notes),
-        skipped=[warning for warning in warnings if warning.code in _SKIPPED],
-        assets=tuple(by_place(power.assets)),
-        places=_places(power),
-    )
-
-
 def _mages(mages: Iterable[Mage]) -> list[MageProfile]:
     alike = Counter(
         (mage.circle or mage.name, (str(mage.rank), show_magic(mage.magic), mage.upkeep, mage.status)) for mage in mages
@@ -177,29 +168,6 @@ def _places(power: Power) -> dict[str, list[str]]:
             present[name_key(place)].append(f"{batches_of(sum(shares.values()))} of {unit.name}")
     spellings = known_places(power)
     return {spellings[place]: names for place, names in present.items() if place}
-
-
-def _unit(unit: Unit) -> UnitProfile:
-    design = unit.design
-    plain = quote_artifice(design)
-    hastened = quote_artifice(design, geodes=True)
-    is_artificed = design.kind is Kind.ARTIFICED
-    return UnitProfile(
-        name=unit.name,
-        kind=design.kind,
-        base_cost=design.base_cost,
-        level=design.advancement,
-        capabilities=design.capabilities,
-        named_capabilities=design.capability_names,
-        batches=unit.owned,
-        batch_size=design.batch_size or None,
-        batch_price=plain.cost.get(PP, ZERO),
-        total_price=quote_artifice(design, unit.owned).cost.get(PP, ZERO),
-        batch_upkeep={resource: round_up(figure) for resource, figure in design.upkeep_per_batch.items()},
-        months=plain.weeks // WEEKS_PER_MONTH if is_artificed else None,
-        months_with_geodes=hastened.weeks // WEEKS_PER_MONTH if is_artificed else None,
-        geodes=hastened.cost.get(GEODES, ZERO) if is_artificed else None,
-    )
 
 
 def _starting_army(power: Power) -> Amounts:
@@ -227,14 +195,3 @@ def _unit_item(unit: UnitProfile) -> Paragraph:
         facts.append(f"upkeep {show_amounts(unit.batch_upkeep)} a batch")
     text = f"{batches_of(unit.batches, unit.batch_size)}; {joined(design, added, separator=', ')}"
     return Paragraph(unit.name, text, details=["; ".join(facts)])
-
-
-def _totals(profile: PowerProfile) -> Iterator[str]:
-    if profile.army_price:
-        yield f"The army comes to {format_number(profile.army_price)} PP, with each design at its own level."
-    if profile.starting_army:
-        yield f"At the starting price its artificed units come to {show_amounts(profile.starting_army)}."
-    if profile.unit_upkeep:
-        yield f"The units' upkeep is {show_amounts(profile.unit_upkeep)}."
-    if profile.mage_upkeep:
-        yield f"The mages' upkeep is {format_number(profile.mage_upkeep)} Ether a year."

@@ -10,7 +10,7 @@ from loe.engine.orders.arrivals import Merge
 from loe.engine.orders.order_list import Verb
 from loe.formats.file_types import PASTED
 from loe.reports.budget import accounts_of
-from loe.reports.calendar import calendar_of
+from loe.reports.calendar import Calendar
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.statement import workbook_statement
 from loe.reports.summary import forecast_with_recap
@@ -154,7 +154,7 @@ def calendar(visit: Visiting) -> Response:
     """Show what each mage is doing when."""
     view = visit.player.data()
     forecast = forecast_of(view.subject.power_view, view.subject.submission)
-    return visit.page("player/calendar.html", view, calendar=calendar_of(forecast))
+    return visit.page("player/calendar.html", view, calendar=Calendar(forecast))
 
 
 @router.get("/forces")

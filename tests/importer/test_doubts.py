@@ -3,7 +3,7 @@
 import pytest
 
 from loe.importer.power_file import check_new_power
-from loe.reports.profile import profile_of
+from loe.reports.profile import PowerProfile
 from loe.rules.house import HouseRules
 from loe.rules.problems import Refused
 from loe.rules.remedies import Remap
@@ -165,7 +165,7 @@ def test_a_heading_that_names_nothing_is_mentioned():
 def test_a_place_needs_no_header(where):
     power, warnings, _ = sound(f"2x Wagons (TL2, base 3) {where}\nTemur, Master, Movement 4 {where}")
     assert (power.units["wagons"].place, power.mages["temur"].place, warnings) == ("Iron Pass", "Iron Pass", [])
-    assert profile_of(power).places == {"Iron Pass": ["Temur", "2 batches of Wagons"]}
+    assert PowerProfile(power).places == {"Iron Pass": ["Temur", "2 batches of Wagons"]}
 
 
 def test_a_header_can_be_mapped_to_a_school():

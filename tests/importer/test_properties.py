@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from loe.reports.profile import profile_of
+from loe.reports.profile import PowerProfile
 from loe.rules.problems import Refused
 from tests.support.layouts import TEXTS, WORKBOOKS, book, read
 
@@ -33,7 +33,7 @@ def shown(content, name="karsk.txt"):
     except Refused as refusal:
         return str(refusal), {problem.cell for problem in refusal.problems}, True
     remarks = [*roster.problems, *roster.warnings]
-    said = f"{roster.power} {profile_of(roster.power, notes)} {remarks}"
+    said = f"{roster.power} {PowerProfile(roster.power, notes).document()} {remarks}"
     return said, {problem.cell for problem in remarks}, bool(roster.problems)
 
 

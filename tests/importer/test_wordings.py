@@ -2,7 +2,7 @@
 
 import pytest
 
-from loe.reports.profile import profile_of
+from loe.reports.profile import PowerProfile
 from loe.rules.remedies import Remap
 from tests.support.layouts import MAGES, book, read, sound, turned
 from tests.support.messages import mentions
@@ -141,7 +141,7 @@ def test_a_remark_after_a_count_is_listed_and_names_nothing(order, count, remark
 def test_counts_and_places_in_pairs_are_garrisons(lines):
     power, warnings, _ = hulks(*lines)
     places = {"Reedhall": ["2 batches of Peat Hulks"], "Eel Ford": ["3 batches of Peat Hulks"]}
-    assert (profile_of(power).places, warnings) == (places, [])
+    assert (PowerProfile(power).places, warnings) == (places, [])
 
 
 def test_two_counts_with_one_place_are_refused():

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from loe.reports.calendar import Heading, calendar_of
+from loe.reports.calendar import Calendar, Heading
 from loe.reports.casters import risks_of
 from loe.reports.data import PowerView
-from loe.reports.forces import enchanted
+from loe.reports.forces import Enchanted
 from loe.reports.forecast import check_month, forecast_of
 from loe.rules.calendar import show_turn
 from tests.support.harness import BUDGET_WITH_INCOME, Play
@@ -108,7 +108,7 @@ def test_a_repeating_order_is_warned_of_once():
 
 def calendar(play, *orders):
     play.send(*orders)
-    sections = calendar_of(forecast_of(view_of(play), play.world.submission(play.power()))).sections
+    sections = Calendar(forecast_of(view_of(play), play.world.submission(play.power()))).sections
     return {heading: [(period.who, period.when) for period in periods] for heading, periods in sections.items()}
 
 
@@ -138,7 +138,7 @@ def test_an_order_that_needs_a_ruling_is_not_dropped_unsaid():
 def test_a_unit_shows_what_each_batch_carries_and_has_room_for():
     play = Play()
     play.month("enchant | Mage=Maren | Magic=D3 | Unit=Pikes | Quantity=2 | Name=Edge")
-    pikes = enchanted(play.power(), play.power().units["pikes"], play.world.turn)
+    pikes = Enchanted(play.power(), play.power().units["pikes"], play.world.turn)
     assert pikes.enchantments == "#1-2: Edge, ends after Y1 M3"
     assert pikes.free_slots == "2 on #3\n1 each on #1-2"
 
@@ -186,7 +186,7 @@ def test_a_part_paid_build_is_warned_of_in_m12_and_in_an_m1_with_no_allotment(al
 
 def test_what_is_only_planned_says_so_with_its_month_until_it_has_run():
     def rows():
-        calendar = calendar_of(forecast_of(view_of(play), play.world.submission(play.power())))
+        calendar = Calendar(forecast_of(view_of(play), play.world.submission(play.power())))
         return {period.who: str(period) for periods in calendar.sections.values() for period in periods}
 
     play = Play()

@@ -15,7 +15,7 @@ from loe.engine.model.holdings import Mage, Resource
 from loe.engine.model.situation import Answer, Ruling
 from loe.engine.model.world import Place
 from loe.modules.dice import derive
-from loe.reports.calendar import Heading, calendar_of
+from loe.reports.calendar import Calendar, Heading
 from loe.reports.data import PowerView
 from loe.reports.forecast import forecast_of
 from loe.rules.problems import Problem
@@ -361,7 +361,7 @@ def test_the_units_sheet_prints_two_pages_wide_with_the_row_numbers_on_both():
 def test_the_bar_of_a_repeating_order_goes_on_into_the_next_year(repeat, months):
     game = Game(turn=9).send(spend("1 Ether", Repeat=repeat))
     view = PowerView(game.world.powers[1], game.world.situation(REFEREE.rules))
-    [bar] = calendar_of(forecast_of(view, game.world.inbox.submissions[1])).sections[Heading.HELD]
+    [bar] = Calendar(forecast_of(view, game.world.inbox.submissions[1])).sections[Heading.HELD]
     assert (bar.first, bar.last) == (9, 9 + months - 1)
 
 

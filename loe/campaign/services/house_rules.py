@@ -82,49 +82,43 @@ class RuleField(Struct, frozen=True, kw_only=True):
     is_table: bool = False
 
 
-class RuleForm(Struct, frozen=True):
-    """The form of house rules.
+class RuleForm:
+    """The house rules as the fields of a form, made from their own names, types and descriptions.
 
     `bridges` are by module, and blank at their defaults. `version` tells a form that shows older rules.
     """
 
-    rules: list[RuleField]
-    bridges: dict[str, list[RuleField]]
-    version: str
-
-
-def rule_form(uow: UnitOfWork) -> RuleForm:
-    """The house rules as the fields of a form, made from their own names, types and descriptions."""
-    settings = uow.settings
-    values = rule_values(settings.rules)
-    defaults = rule_values(HouseRules())
-    rules = [
-        RuleField(
-            key=f"rules.{name}",
-            name=name,
-            description=schema["description"],
-            value=_shown(values[name]),
-            default=_shown(defaults[name]),
-            choices=_YES_OR_NO if schema.get("type") == "boolean" else tuple(schema.get("enum", ())),
-            is_table=isinstance(values[name], dict),
-        )
-        for name, schema in rule_schemas().items()
-        if name != _BRIDGES
-    ]
-    bridges = {
-        module: [
+    def __init__(self, uow: UnitOfWork) -> None:
+        settings = uow.settings
+        values = rule_values(settings.rules)
+        defaults = rule_values(HouseRules())
+        self.rules = [
             RuleField(
-                key=f"{_BRIDGES}.{module}.{name}",
+                key=f"rules.{name}",
                 name=name,
-                description=meaning,
-                value=_shown(settings.rules.bridges.get(module, {}).get(name, "")),
-                default=_shown(default),
+                description=schema["description"],
+                value=_shown(values[name]),
+                default=_shown(defaults[name]),
+                choices=_YES_OR_NO if schema.get("type") == "boolean" else tuple(schema.get("enum", ())),
+                is_table=isinstance(values[name], dict),
             )
-            for name, (default, meaning) in numbers.items()
+            for name, schema in rule_schemas().items()
+            if name != _BRIDGES
         ]
-        for module, numbers in bridge_defaults().items()
-    }
-    return RuleForm(rules, bridges, fingerprint(settings.name, values))
+        self.bridges = {
+            module: [
+                RuleField(
+                    key=f"{_BRIDGES}.{module}.{name}",
+                    name=name,
+                    description=meaning,
+                    value=_shown(settings.rules.bridges.get(module, {}).get(name, "")),
+                    default=_shown(default),
+                )
+                for name, (default, meaning) in numbers.items()
+            ]
+            for module, numbers in bridge_defaults().items()
+        }
+        self.version = fingerprint(settings.name, values)
 
 
 def _shown(value: object) -> str:
@@ -140,7 +134,7 @@ def _shown(value: object) -> str:
 def save_rules(uow: UnitOfWork, folder: Path, typed: Mapping[str, str]) -> list[str]:
     """Write a filled-in form to campaign.toml, and return a line for each change. A field left out stays as it is."""
     old = uow.settings
-    form = rule_form(uow)
+    form = RuleForm(uow)
     if typed.get("version") != form.version:
         raise Refused(Problem("changed", "the house rules have changed since that page was shown; look again"))
     new = CampaignSettings(parse_argument(parse_name, typed.get("name", old.name)), _read(form, typed))

@@ -16,7 +16,7 @@ from loe.engine.model.world import World
 from loe.importer.power_file import read_recast, recast
 from loe.modules.results import Table
 from loe.modules.table_import import table_from_foundry, table_from_rows, warn_if_unreached
-from loe.reports.profile import PowerProfile, profile_of
+from loe.reports.profile import PowerProfile
 from loe.rules.amounts import ALWAYS, Amounts
 from loe.rules.calendar import year_of
 from loe.rules.catalogue import Catalogue
@@ -126,7 +126,7 @@ def _join(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], r
         uow.warnings += remember(uow, power, each.file, mapping, each.roster.warnings)
         uow.warnings += own_sheets.take(power, each.file, joins=True)
         uow.warnings += [Problem(n.code, n.text, file=each.file.name) for n in power.log.notices if n.code]
-        profile = profile_of(each.roster.power, each.notes, each.roster.warnings)
+        profile = PowerProfile(each.roster.power, each.notes, each.roster.warnings)
         changes = tuple(_replaced_rows(each.before, power, uow.situation)) if each.before else ()
         if each.before and ((each.before.mages and not power.mages) or (each.before.units and not power.units)):
             message = f"{power.name} has not played yet, so this file replaces it whole; what the file lacks is gone"
@@ -157,7 +157,7 @@ def _amend(uow: UnitOfWork, read: list[_PowerFile], mapping: Mapping[str, str], 
         Imported(
             power.name,
             changes=tuple(change.text for change in changes[power.id]),
-            profile=profile_of(uow.world.powers[power.id], each.notes, each.roster.warnings),
+            profile=PowerProfile(uow.world.powers[power.id], each.notes, each.roster.warnings),
         )
         for each, power in zip(read, powers, strict=True)
     ]

@@ -126,13 +126,6 @@ def ask_if_target_is_full(context: OrderContext) -> None:
         context.ask("third casting", f"every batch of {unit.name} carries two castings, and a third usually fails")
 
 
-def book(context: OrderContext, booking: Booking) -> None:
-    """Mark the mage as busy until the work ends."""
-    if booking.ends > booking.starts and context.rules.one_preparation_at_a_time:
-        mage = context.power.mages[name_key(booking.mage.name)]
-        context.power.put(replace(mage, busy_until=booking.ends))
-
-
 def _share_out(
     context: OrderContext, mages: Sequence[Mage], *, count: int, weeks: int, one_each: bool
 ) -> list[Booking]:
@@ -222,7 +215,8 @@ def begin(context: OrderContext, work: Sequence[tuple[Booking, Casting]]) -> Non
     name = first.name or what[: limits.NAME_LENGTH - len(number)] + number
     made = []
     for booking, casting in work:
-        book(context, booking)
+        if booking.ends > booking.starts and context.rules.one_preparation_at_a_time:
+            power.put(replace(power.mages[name_key(booking.mage.name)], busy_until=booking.ends))
         casting = replace(
             casting,
             number=power.next_casting(),

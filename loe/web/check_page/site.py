@@ -14,7 +14,7 @@ from loe.engine.orders.arrivals import Intent, Undecided
 from loe.engine.orders.order_list import Verb
 from loe.engine.orders.sentences import sentence
 from loe.formats.file_types import PASTED
-from loe.reports.calendar import calendar_of
+from loe.reports.calendar import Calendar
 from loe.reports.data import NO_RECAP
 from loe.reports.forecast import check_plan
 from loe.reports.order_list import ShownList
@@ -287,7 +287,7 @@ class BrowserApi:
             case "/order":
                 return "player/order.html", order_form(now.workbook.power_view, now.listed, asked, typed)
             case "/calendar" if now.check.forecast:
-                return "player/calendar.html", {"calendar": calendar_of(now.check.forecast)}
+                return "player/calendar.html", {"calendar": Calendar(now.check.forecast)}
             case "/spell":
                 values, problems = spell_form(now.workbook.power_view, now.listed.submission, asked)
                 return "player/spell.html", values | {"problems": problems}

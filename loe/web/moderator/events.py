@@ -34,10 +34,10 @@ def _event_fields(typed: Mapping[str, str]) -> dict[str, str]:
     return {name: typed.get(name, "") for name in ("power", "event", "subject", "detail", "to", "reason", "battle")}
 
 
-def _loss(visit: Visit, fields: Mapping[str, str]) -> PageData[Loss | None] | None:
+def _loss(visit: Visit, fields: Mapping[str, str]) -> PageData[Loss] | None:
     """Try an event for what it takes away. A faulty one takes nothing: entering it says why."""
     try:
-        return visit.campaign.page(queries.loss_from, convert(fields, EventCommand))
+        return visit.campaign.page(Loss, convert(fields, EventCommand))
     except Refused:
         return None
 

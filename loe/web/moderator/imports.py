@@ -8,7 +8,7 @@ from fastapi import Response
 
 from loe.campaign import Campaign, queries
 from loe.campaign.api import Outcome, Upload
-from loe.campaign.services.house_rules import rule_form
+from loe.campaign.services.house_rules import RuleForm
 from loe.modules.table_import import table_names
 from loe.rules import limits
 from loe.rules.problems import Problem, Refused
@@ -167,7 +167,7 @@ def house_rules(visit: Visiting) -> Response:
     """Show the form of house rules."""
     if any(problem.code == "changed" for problem in visit.problems):
         visit.typed = {}  # Filled in again, an older form would take back whatever was changed since.
-    return visit.page("moderator/house_rules.html", visit.campaign.page(rule_form))
+    return visit.page("moderator/house_rules.html", visit.campaign.page(RuleForm))
 
 
 @router.change("/rules", allowed=guards.IN_BULK)

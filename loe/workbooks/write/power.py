@@ -13,7 +13,7 @@ from loe.engine.orders.actions import ACTIONS
 from loe.reports.budget import Accounts, accounts_of
 from loe.reports.casters import risks_of
 from loe.reports.data import OwnWork, PowerView, WorkbookData
-from loe.reports.forces import enchanted, forces_of
+from loe.reports.forces import Enchanted, forces_of
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
 from loe.reports.summary import with_recap
@@ -181,7 +181,7 @@ def _add_forces(roster: dict[str, list[RowValues]], view: PowerView) -> None:
         row["Risk"] = risk
     garrisons = (garrison for unit in power.units.values() for garrison, _ in garrison_lines(unit))
     for row, garrison in zip(roster[layout.UNITS.name], garrisons, strict=True):
-        unit = enchanted(power, garrison, view.situation.turn)
+        unit = Enchanted(power, garrison, view.situation.turn)
         row["Enchantments"] = unit.enchantments
         row["Free slots"] = unit.free_slots
 

@@ -2,7 +2,7 @@
 
 from loe.engine.model.records import Report, Result
 from loe.modules.dice import commitment
-from loe.reports.calendar import Heading, calendar_of
+from loe.reports.calendar import Calendar, Heading
 from loe.reports.data import WorkbookData
 from loe.reports.forces import FORCES_COLUMNS, Forces
 from loe.reports.forecast import Forecast
@@ -53,7 +53,7 @@ _COLOURS = {
 
 def write_calendar(builder: WorkbookBuilder, forecast: Forecast) -> None:
     """Write a bar over the coming months for each thing that is under way, if anything is."""
-    calendar = calendar_of(forecast)
+    calendar = Calendar(forecast)
     if not any(period.mark for periods in calendar.sections.values() for period in periods):
         return
     months = {turn: show_turn(turn) for turn in calendar.turns}

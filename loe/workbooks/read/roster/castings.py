@@ -17,7 +17,7 @@ from loe.rules import limits
 from loe.rules.amounts import ETHER, ZERO
 from loe.rules.calendar import coming_turn, coming_week, first_week, recent_week, show_turn, show_week
 from loe.rules.enchantments import MOST_PER_BATCH, last_active_month, quote_enchantment
-from loe.rules.magic import Categories, Magic, parse_category, parse_magic, show_magic
+from loe.rules.magic import Magic, parse_categories, parse_magic, show_magic
 from loe.rules.numbers import format_number, parse_positive, parse_whole
 from loe.rules.ranks import CLASSES, Rank, parse_aoe, parse_rank, required_rank
 from loe.rules.rows import Cells
@@ -183,14 +183,8 @@ def _enchantment(roster: Roster, cells: Cells, casting: Casting) -> Casting:
         capabilities=added,
         magic_level=level,
         price=cells.number("Price", parse_figure, price),
-        jams=cells.get("Jams", partial(_parse_jams, categories=rules.categories), ()),
+        jams=cells.get("Jams", partial(parse_categories, categories=rules.categories), ()),
     )
-
-
-def _parse_jams(text: str, categories: Categories) -> tuple[str, ...]:
-    if name_key(text) == "all":
-        return tuple(categories)
-    return tuple(parse_category(word, categories) for word in re.split(r"[,;+]| and ", text) if word.strip())
 
 
 def _summoning(roster: Roster, cells: Cells, casting: Casting, options: set[str]) -> Casting:
