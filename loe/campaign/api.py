@@ -60,8 +60,8 @@ _RUNNING = Problem("busy", "another turn is being run right now, so wait for it 
 class Campaign(CampaignReader):
     """A campaign, as programs, the command line and the pages use it. Months are text: "Y1 M3".
 
-    With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, worker processes
-    share large jobs, and these import the calling script: it needs the usual `if __name__ == "__main__"` guard.
+    With `publish` off, nothing writes a workbook until `export` is called. With several `cores`, it keeps worker
+    processes for large jobs. These import the calling script, which needs the `if __name__ == "__main__"` guard.
     """
 
     def __init__(

@@ -11,8 +11,7 @@ from loe.rules.problems import Unreadable
 
 STANDARD_INPUT = "standard input"
 PASTED = "post"
-"""What pasted text is called, in place of a file's name."""
-"""The name of what is piped in, which has no ending to say what it is."""
+"""What piped and pasted text are called, in place of a file's name."""
 
 _SUFFIXES = {
     "xlsx": (".xlsx", ".xlsm", ".xltx"),
