@@ -31,10 +31,9 @@ from loe.reports.corrections import restated_month
 from loe.reports.data import ModeratorData, WorkbookData
 from loe.reports.document import Document
 from loe.reports.markup import Markup
-from loe.rules.amounts import total
+from loe.rules.amounts import PriceInputs, total
 from loe.rules.calendar import month_of, year_of, year_start
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import PriceInputs
 from loe.rules.remedies import WayOut
 
 _WORDS = b"as loe wrote it"

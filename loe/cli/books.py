@@ -17,11 +17,10 @@ from loe.reports.markup import Markup
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
 from loe.reports.summary import month_report
 from loe.reports.table import CellValue, ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind, figure_columns
-from loe.rules.amounts import GEODES, ZERO
+from loe.rules.amounts import GEODES, ZERO, Account
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account
 from loe.rules.text import join_with_and
 
 if TYPE_CHECKING:

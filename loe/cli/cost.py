@@ -11,14 +11,13 @@ from msgspec.structs import replace
 from typer import BadParameter, Option
 
 from loe.cli.terminal import campaign, date_json, emit, house_rules, pick, problem_lines
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import Quote, show_amounts
 from loe.rules.calendar import show_duration, turn_of
 from loe.rules.catalogue import Priced
 from loe.rules.enchantments import check_capabilities, check_enchantable, quote_enchantment
 from loe.rules.magic import HIGHEST_LEVEL, Magic, casting_level, parse_magic, show_magic
 from loe.rules.numbers import Mark, parse_positive, parse_whole
 from loe.rules.problems import Problem, Unreadable, refuse_if
-from loe.rules.quote import Quote
 from loe.rules.ranks import CLASSES, parse_aoe, parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell, quote_summoning

@@ -14,10 +14,9 @@ from loe.reports.document import Document
 from loe.reports.forecast import Forecast, Setback
 from loe.reports.order_list import check_document
 from loe.reports.profile import PowerCheck
-from loe.rules.amounts import ZERO
+from loe.rules.amounts import ZERO, Account
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account
 
 if TYPE_CHECKING:
     from loe.player import Verification

@@ -23,12 +23,11 @@ from loe.engine.model.submission import Submission
 from loe.engine.model.world import GameConfig, Inbox, Place, Reseeding, World
 from loe.engine.orders.action import Aftermath, VoidContext
 from loe.engine.phases.month import Month, open_for_latecomers, run_month, settle_phase
-from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.amounts import ZERO, Account, Posting, show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.catalogue import Catalogue
 from loe.rules.house import HouseRules
 from loe.rules.problems import refuse_if
-from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key, plural
 

@@ -31,9 +31,9 @@ from loe.engine.orders.action import Aftermath
 from loe.engine.phases.contest import meetings
 from loe.engine.phases.month import Month
 from loe.engine.phases.plan import plan
+from loe.rules.amounts import Account, PriceInputs
 from loe.rules.calendar import parse_turn
 from loe.rules.house import HouseRules
-from loe.rules.quote import Account, PriceInputs
 from loe.rules.ranks import CLASSES
 from loe.rules.rows import Row
 from loe.rules.sheet_names import LEFT_OUT

@@ -18,9 +18,9 @@ from loe.engine.phases.resolution import resolve_releases
 from loe.engine.preview import MonthPreview, preview_month
 from loe.modules.risk import Risk
 from loe.rules import limits
+from loe.rules.amounts import Account, Quote
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, turn_of
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account, Quote
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 

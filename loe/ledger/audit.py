@@ -14,10 +14,10 @@ from loe.ledger.archive import Archive
 from loe.ledger.database import GENESIS, digest_of, documents, entries, entry_hash, postings, tuples
 from loe.ledger.journal import Journal, Seal
 from loe.modules.dice import commitment
+from loe.rules.amounts import Account
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number, from_units
 from loe.rules.problems import Problem
-from loe.rules.quote import Account
 
 MOST_FAULTS = 100
 """Past so many, one more line says that the list was cut."""

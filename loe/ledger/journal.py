@@ -15,9 +15,8 @@ from loe.engine.model.codec import decode, encode
 from loe.engine.model.records import Entry, EntryKind, Line, Source
 from loe.engine.old_formats import with_facts
 from loe.ledger.database import ENCODING, GENESIS, campaign, damaged, entries, entry_hash, postings, tuples
-from loe.rules.amounts import total
+from loe.rules.amounts import Account, Posting, PriceInputs, total
 from loe.rules.numbers import from_units, to_units
-from loe.rules.quote import Account, Posting, PriceInputs
 
 _ADD_ENTRY = str(insert(entries).compile(dialect=sqlite.dialect()))
 _ADD_POSTING = str(insert(postings).compile(dialect=sqlite.dialect()))

@@ -18,11 +18,10 @@ from loe.reports.document import Document, Paragraph
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
 from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind, figure_columns
-from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, total
+from loe.rules.amounts import ETHER, GEODES, ZERO, Account, Amounts, Posting, total
 from loe.rules.calendar import MONTHS_PER_YEAR, month_of, show_turn, year_of, year_start
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account, Posting
 from loe.rules.text import plain_key
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.batches import show_batches
+from loe.engine.model.batches import count_batches, show_batches
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import ONE, Build, Casting, Journey, Purchase, State
 from loe.engine.model.places import show_position
@@ -18,10 +18,9 @@ from loe.reports.document import Document, Paragraph, Section, list_section
 from loe.reports.forecast import Forecast, held_until, order_key
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ReportTable, figure_columns
-from loe.reports.wording import batches_of, cost_of, joined, sentence
 from loe.rules.calendar import MONTHS_PER_YEAR, first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.numbers import format_number
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import join_with_and, joined, name_key, plural, sentence
 
 _WHEN_READY = {State.ACTIVE: "released", State.STORED: "stored", State.DORMANT: "laid dormant"}
 _MOST_NAMES = 12
@@ -239,7 +238,7 @@ def _builds(forecast: Forecast) -> Iterator[Period]:
 
     end = forecast.months[-1].report.turn
     for key, (seen, build) in latest.items():
-        what = batches_of(build.batches)
+        what = count_batches(build.batches)
         due = max(build.due, seen + 1)
         when = f"due in {show_turn(due)}"
         if seen == end and build.owed:
@@ -361,7 +360,7 @@ def _later_orders(forecast: Forecast) -> Iterator[Paragraph]:
     for first, *later in forecast.later_orders:
         if first.accepted:
             months = f"{show_turn(first.turn)} to {show_turn(later[-1].turn)}" if later else show_turn(first.turn)
-            cost = f"{cost_of(first)} a month" if later and cost_of(first) else cost_of(first)
+            cost = f"{first.spending} a month" if later and first.spending else first.spending
             warnings = (Toned(sentence(warning.message), Tone.CAUTION) for warning in first.warnings)
             details: list[str | Toned] = [joined(first.label.capitalize(), cost, separator=", "), *warnings]
             yield Paragraph(months, first.summary, details=details, query=_listed(first))

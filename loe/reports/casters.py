@@ -26,16 +26,14 @@ from loe.reports.document import Block, Document, Paragraph, Section
 from loe.reports.forecast import parse_through
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ColumnKind, ReportColumn, ReportTable, figure_columns
-from loe.reports.wording import faults, joined, sentence
 from loe.rules import limits
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import Quote, show_amounts
 from loe.rules.calendar import first_week, show_duration, show_turn, show_week
 from loe.rules.catalogue import Priced
 from loe.rules.magic import Magic, show_magic
-from loe.rules.problems import Problem, Refused, Unreadable, refuse_if
-from loe.rules.quote import Quote
+from loe.rules.problems import Problem, Refused, Unreadable, faults, refuse_if
 from loe.rules.rows import Cells, Row
-from loe.rules.text import join_with_and, name_key, unknown
+from loe.rules.text import join_with_and, joined, name_key, sentence, unknown
 from loe.rules.units import Design, check_artificer
 
 _BAR_WIDTH = 20

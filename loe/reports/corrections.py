@@ -16,8 +16,8 @@ from loe.engine.model.places import at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import Notice, NoticeKind, Release, Report, Result, Status
 from loe.engine.phases.month import Month, public_releases
-from loe.reports.wording import joined
 from loe.rules.calendar import show_turn
+from loe.rules.text import joined
 
 
 class VoidedOrder(Struct, frozen=True):

@@ -13,10 +13,9 @@ from loe.engine.phases.month import Month
 from loe.formats.styled import Parts, StyledCell, StyledSheet
 from loe.reports.corrections import Corrections, month_so_far
 from loe.reports.document import Paragraph
-from loe.rules.amounts import Amounts
+from loe.rules.amounts import Amounts, PriceInputs
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.rules.quote import PriceInputs
 from loe.rules.rows import Row
 
 

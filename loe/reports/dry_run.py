@@ -7,6 +7,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from loe.engine.acts import ApplyEvents
+from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import Casting, Form, State
 from loe.engine.model.power import Power
 from loe.engine.model.records import Release, Status, Tally
@@ -16,13 +17,12 @@ from loe.reports.data import ModeratorData
 from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ColumnKind, ReportColumn, ReportTable, figure_columns
-from loe.reports.wording import batches_of, joined, released
 from loe.rules.amounts import ETHER, GEODES, show_amounts
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.catalogue import show_assets
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import join_with_and, joined, plural
 
 _MONTH = ReportColumn("Month", width=10)
 _POWER = ReportColumn("Power", width=22)
@@ -61,7 +61,7 @@ def releases_table(data: ModeratorData, power: str = "") -> ReportTable:
     rows: list[list[str | Toned]] = []
     for each in _upcoming_releases(data):
         if each.turn <= data.world.turn + 1 and (each.casting.doomsday or power in ("", each.power)):
-            casting = Toned(released(each.casting), Tone.ALARM if each.casting.doomsday else Tone.PLAIN)
+            casting = Toned(each.casting.in_full, Tone.ALARM if each.casting.doomsday else Tone.PLAIN)
             known = (each.release.phase, _prospects(each.release)) if each.release else ()
             rows.append([show_turn(each.turn), each.power, casting, *known])
     return ReportTable.of(columns, rows, reads_as_list=True)
@@ -157,7 +157,7 @@ def _doomsday(data: ModeratorData) -> Iterator[Paragraph]:
     for each in _upcoming_releases(data):
         if each.casting.doomsday:
             tone = Tone.ALARM if each.turn <= data.world.turn + 1 else Tone.PLAIN
-            yield Paragraph(each.power, f"{show_turn(each.turn)}: {released(each.casting)}", tone)
+            yield Paragraph(each.power, f"{show_turn(each.turn)}: {each.casting.in_full}", tone)
 
 
 def _beings(data: ModeratorData) -> Iterator[Paragraph]:
@@ -204,7 +204,7 @@ def _holdings(power: Power) -> Iterator[Paragraph | str]:
     yield show_amounts(power.balances)
     for unit in power.units.values():
         if unit.batches:
-            batches = batches_of(unit.owned, unit.design.batch_size)
+            batches = count_batches(unit.owned, unit.design.batch_size)
             yield Paragraph(unit.name, joined(batches, unit.design.capability_names, separator=", "))
     if power.assets:
         yield Paragraph("assets", show_assets(power.assets))
@@ -218,4 +218,4 @@ def _holdings(power: Power) -> Iterator[Paragraph | str]:
     yield from (f"preparing {Tally.of(castings)}" for castings in by_name.values())
     for build in power.builds:
         owed = f", {format_number(build.owed)} PP owed" if build.owed else ""
-        yield f"building {batches_of(build.batches)} of {build.unit}: due in {show_turn(build.due)}{owed}."
+        yield f"building {count_batches(build.batches)} of {build.unit}: due in {show_turn(build.due)}{owed}."

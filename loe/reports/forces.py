@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from loe.engine.model.batches import loads, show_batches
+from loe.engine.model.batches import count_batches, loads, show_batches
 from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.castings import is_within
 from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit
@@ -21,7 +21,6 @@ from loe.engine.orders.stored_castings import check_user
 from loe.engine.phases.opening import open_month
 from loe.reports.document import Document, Paragraph, Section, list_section
 from loe.reports.table import ColumnKind, ReportColumn, ReportTable
-from loe.reports.wording import batches_of, capitalised, joined, sentence
 from loe.rules.amounts import ETHER, Amounts, show_amounts, total
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of, year_end
 from loe.rules.enchantments import MOST_PER_BATCH, check_enchantable, quote_enchantment
@@ -29,7 +28,7 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.spells import quote_charge, quote_spell, quote_summoning
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import capitalised, join_with_and, joined, name_key, plural, sentence
 from loe.rules.units import Kind, quote_artifice, quote_build
 
 
@@ -360,7 +359,7 @@ def _cost(cost: Amounts) -> str:
 
 def _troops(troops: Troops) -> list[str]:
     design = troops.unit.design
-    how_many = f"{batches_of(troops.count, design.batch_size)} ({show_batches(troops.batches)})"
+    how_many = f"{count_batches(troops.count, design.batch_size)} ({show_batches(troops.batches)})"
     level = "ML" if design.kind is Kind.ARTIFICED else "TL"
     added = design.capability_names or (f"{design.capabilities} added" if design.capabilities else "")
     figures = f"{design.kind}, base {format_number(design.base_cost)}, {level}{format_number(design.advancement)}"
@@ -371,7 +370,7 @@ def _troops(troops: Troops) -> list[str]:
 
 def _beings(group: Castings) -> list[str]:
     casting = group.casting
-    how_many = batches_of(casting.share * group.count)
+    how_many = count_batches(casting.share * group.count)
     stay = f"Present until the end of {show_turn(casting.last_month)}"
     return [casting.unit, how_many, f"summoned as {casting.name}", stay, _cost(group.cost)]
 

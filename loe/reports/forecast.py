@@ -17,13 +17,12 @@ from loe.reports.corrections import Corrections, restated
 from loe.reports.data import PowerView
 from loe.reports.document import Paragraph
 from loe.reports.markup import Tone
-from loe.reports.wording import cost_of, joined, sentence
 from loe.rules import limits
 from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts
 from loe.rules.calendar import parse_turn, show_turn, year_end
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused, Unreadable
-from loe.rules.text import plural
+from loe.rules.text import joined, plural, sentence
 
 RUNS_SHORT = "Something runs short in "
 _NOTHING_SENT = Submission()
@@ -111,7 +110,7 @@ class Forecast(Struct, frozen=True):
         for result in (result for month in self.months[1:] for result in month.report.results):
             if result.is_held:
                 continue
-            key = (order_key(result), result.status, cost_of(result), result.warnings)
+            key = (order_key(result), result.status, result.spending, result.warnings)
             if key not in latest or latest[key][-1].turn != result.turn - 1:
                 latest[key] = []
                 runs.append(latest[key])

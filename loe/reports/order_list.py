@@ -21,12 +21,11 @@ from loe.engine.phases.plan import plan
 from loe.engine.preview import MonthPreview, preview_month
 from loe.reports.document import Bullets, Document, Paragraph, Section
 from loe.reports.markup import Tone, Toned
-from loe.reports.wording import cost_of, joined
 from loe.rules import limits
 from loe.rules.amounts import show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.problems import Problem
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import join_with_and, joined, name_key, plural
 
 _AMPLE = Decimal(limits.AMOUNT // 2)
 _FATES = {
@@ -227,11 +226,11 @@ class ShownList:
 
     def _paragraph(self, result: Result) -> Paragraph:
         row = result.row
-        fate = joined(result.status, cost_of(result), "played" if result.id in self.played else "", separator=", ")
+        fate = joined(result.status, result.spending, "played" if result.id in self.played else "", separator=", ")
         details = [f"from {row.where if row.is_unread else row.citation}"]
         if offer := self.suggested.get(result.number):
             left_out = f"leaves out {join_with_and(map(repr, row.left_out))}" if row.left_out else ""
-            price = cost_of(offer) if offer.accepted else offer.status
+            price = offer.spending if offer.accepted else offer.status
             details.append(f"suggestion: {row.suggestion} ({joined(price or 'free', left_out, separator='; ')})")
             if alike := self.lookalikes.get(result.number):
                 details.append(f"warning: {alike}")
@@ -287,7 +286,7 @@ def _in_full(report: Report, sentences: Mapping[str, str], *, with_waivers: bool
     for result in report.results:
         unit = "line" if result.row.is_line else "row"
         where = f"{result.row.file} {unit}" if several_files else unit.capitalize()
-        fate = joined(result.status, cost_of(result), separator=", ")
+        fate = joined(result.status, result.spending, separator=", ")
         details: list[str | Toned] = [*result.working, result.outcome, *_faults(result.problems, result.warnings)]
         if with_waivers and not result.accepted:
             refusals = (question for question in result.questions if question.topic == "refusal")

@@ -21,11 +21,10 @@ from loe.modules.attached import meaning
 from loe.reports.data import Stamp
 from loe.reports.document import Bullets, Document, Paragraph
 from loe.reports.markup import Markup, Tone
-from loe.reports.wording import some_names
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.magic import show_magic
 from loe.rules.ranks import CLASSES
-from loe.rules.text import join_with_and, name_key, plural
+from loe.rules.text import join_with_and, name_key, plural, some_names
 
 
 class OrdersPost(Struct, frozen=True):

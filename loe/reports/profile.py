@@ -8,6 +8,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from loe.engine.model.batches import count_batches
 from loe.engine.model.holdings import Mage, Unit
 from loe.engine.model.places import known_places
 from loe.engine.model.power import Power
@@ -15,15 +16,13 @@ from loe.reports.budget import Budget
 from loe.reports.document import Document, Paragraph, Section, list_section
 from loe.reports.markup import Tone
 from loe.reports.table import ReportTable, figure_columns
-from loe.reports.wording import batches_of, joined
-from loe.rules.amounts import GEODES, PP, ZERO, Amounts, show_amounts, total
+from loe.rules.amounts import GEODES, PP, ZERO, Account, Amounts, show_amounts, total
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.catalogue import by_place
 from loe.rules.magic import highest_level, show_magic
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
-from loe.rules.quote import Account
-from loe.rules.text import name_key, plural
+from loe.rules.text import joined, name_key, plural
 from loe.rules.units import Kind, quote_artifice, quote_starting_army
 
 _FLOWS = attrgetter("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
@@ -165,7 +164,7 @@ def _places(power: Power) -> dict[str, list[str]]:
         present[place].append(name if count == 1 else f"{count} {name}")
     for unit in power.units.values():
         for place, shares in unit.garrisons().items():
-            present[name_key(place)].append(f"{batches_of(sum(shares.values()))} of {unit.name}")
+            present[name_key(place)].append(f"{count_batches(sum(shares.values()))} of {unit.name}")
     spellings = known_places(power)
     return {spellings[place]: names for place, names in present.items() if place}
 
@@ -193,5 +192,5 @@ def _unit_item(unit: UnitProfile) -> Paragraph:
         facts.append(f"{plural(unit.months, 'month')} to build, or {hastened}")
     if unit.batch_upkeep:
         facts.append(f"upkeep {show_amounts(unit.batch_upkeep)} a batch")
-    text = f"{batches_of(unit.batches, unit.batch_size)}; {joined(design, added, separator=', ')}"
+    text = f"{count_batches(unit.batches, unit.batch_size)}; {joined(design, added, separator=', ')}"
     return Paragraph(unit.name, text, details=["; ".join(facts)])

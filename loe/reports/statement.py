@@ -12,10 +12,9 @@ from loe.reports.data import WorkbookData
 from loe.reports.document import Document, Paragraph, Section
 from loe.reports.table import ColumnKind, ReportColumn, ReportRow, ReportTable, RowKind
 from loe.rules import limits
-from loe.rules.amounts import ZERO, Amounts
+from loe.rules.amounts import ZERO, Account, Amounts, Posting
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account, Posting
 
 
 class BalanceChange(Struct, frozen=True):

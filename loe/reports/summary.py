@@ -19,13 +19,11 @@ from loe.reports.document import Block, Bullets, Document, Paragraph, Reference,
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.markup import Tone
 from loe.reports.table import ReportTable, figure_columns
-from loe.reports.wording import cost_of, faults, joined, released, sentence, some_names
-from loe.rules.amounts import ETHER, GEODES, ZERO, Amounts, show_amounts, total
+from loe.rules.amounts import ETHER, GEODES, ZERO, Account, Amounts, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, year_end, year_of
 from loe.rules.numbers import format_number
-from loe.rules.problems import Refused
-from loe.rules.quote import Account
-from loe.rules.text import join_with_and, plural
+from loe.rules.problems import Refused, faults
+from loe.rules.text import join_with_and, joined, plural, sentence, some_names
 
 _MOST_LINES = 12
 """How many orders that went well are listed, and how many releases. The Results sheet has them all."""
@@ -214,7 +212,7 @@ def _releases(releases: Iterable[Release], most: int) -> Iterator[Block]:
         first = group[0]
         mages = some_names(list(dict.fromkeys(release.casting.mage for release in group)))
         label, fate = (f"{len(group)} releases", _fate(first)) if len(group) > 1 else ("Release", str(first))
-        yield Paragraph(label, f"{released(replace(first.casting, mage=mages))}. {fate}", _tone(first))
+        yield Paragraph(label, f"{replace(first.casting, mage=mages).in_full}. {fate}", _tone(first))
     if more := sum(map(len, groups[shown:])):
         yield Reference("Results", f"What came of {plural(more, 'more release')}.")
 
@@ -248,7 +246,7 @@ def _label(result: Result, what: str = "") -> str:
 
 
 def _told(result: Result) -> str:
-    cost = cost_of(result) if result.accepted else ""
+    cost = result.spending if result.accepted else ""
     if cost:
         cost = sentence(f"It cost {cost}" if result.spent else cost)
     return joined(sentence(result.summary), result.outcome, cost)

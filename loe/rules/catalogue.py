@@ -15,14 +15,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.rules import limits
-from loe.rules.amounts import ZERO, Amounts, show_amounts
+from loe.rules.amounts import ZERO, Amounts, Quote, show_amounts
 from loe.rules.calendar import year_end
 from loe.rules.enchantments import last_active_month
 from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, Categories, Skill, parse_category, show_magic
 from loe.rules.numbers import format_number, parse_non_negative, parse_number, parse_positive, parse_whole, round_up
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Quote
 from loe.rules.ranks import CLASSES, Rank, parse_rank
 from loe.rules.text import join_with_and, name_key, plain_key, unknown
 

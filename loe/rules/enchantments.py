@@ -2,12 +2,11 @@
 
 from fractions import Fraction
 
-from loe.rules.amounts import ETHER
+from loe.rules.amounts import ETHER, Account, Posting, PriceInputs, Quote
 from loe.rules.calendar import show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import Rank, check_rank
 from loe.rules.spells import spell_weeks
 from loe.rules.text import plural

@@ -83,3 +83,8 @@ def refuse_if(problems: Iterable[Problem]) -> None:
     """Raise `Refused` with these problems, if there are any."""
     if found := tuple(problems):
         raise Refused(*found)
+
+
+def faults(problems: Iterable[Problem]) -> str:
+    """List problems one to a line, each after its cell."""
+    return "\n".join(f"{each.cell}: {each.message}" if each.cell else each.message for each in problems)

@@ -8,13 +8,12 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from loe.rules.amounts import ETHER, GEODES
+from loe.rules.amounts import ETHER, GEODES, Account, Posting, PriceInputs, Quote
 from loe.rules.calendar import WEEKS_PER_MONTH, year_end
 from loe.rules.house import HouseRules
 from loe.rules.magic import DESTRUCTION, MENTAL, MOVEMENT, Magic, Skill, casting_level
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.ranks import CLASSES, Rank, check_area, check_rank, paid_classes
 from loe.rules.text import plural
 from loe.rules.units import Design

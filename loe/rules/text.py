@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _MOST_SEARCHED = 1_000
 _MOST_COMPARED = 60
+_MOST_NAMED = 4
 _SMALL_WORDS = frozenset({"a", "an", "and", "of", "the"})
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
@@ -116,6 +117,27 @@ def parse_yes_no(text: str) -> bool:
     if plain_key(text) not in yes + no:
         raise Unreadable(f"'{text}' is neither yes nor no; type one of them")
     return plain_key(text) in yes
+
+
+def sentence(text: str) -> str:
+    """Give text a capital and a full stop."""
+    stop = "" if text.endswith((".", "?", "!")) else "."
+    return f"{capitalised(text)}{stop}"
+
+
+def capitalised(text: str) -> str:
+    """Give text a capital, and leave its other letters as they are."""
+    return f"{text[:1].upper()}{text[1:]}"
+
+
+def joined(*parts: str, separator: str = " ") -> str:
+    """Join the parts that are not empty."""
+    return separator.join(part for part in parts if part)
+
+
+def some_names(names: Sequence[str]) -> str:
+    """List a few names in full, or else the first and how many others there are."""
+    return join_with_and(names) if len(names) <= _MOST_NAMED else f"{names[0]} and {len(names) - 1} others"
 
 
 def plural(count: object, noun: str) -> str:

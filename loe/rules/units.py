@@ -12,13 +12,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from loe.rules.amounts import ETHER, GEODES, INDUSTRY, PP, WEALTH
+from loe.rules.amounts import ETHER, GEODES, INDUSTRY, PP, WEALTH, Account, Posting, Quote
 from loe.rules.calendar import WEEKS_PER_MONTH
 from loe.rules.house import HouseRules
 from loe.rules.magic import CREATION, TRANSMOGRIFICATION, Categories, Skill, check_skill, highest_level
 from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_whole, round_up
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import join_with_and, name_key, parse_name, plural
 
 MONTHS_PER_POINT = 5

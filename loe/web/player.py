@@ -14,11 +14,10 @@ from loe.reports.calendar import Calendar
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.statement import workbook_statement
 from loe.reports.summary import forecast_with_recap
-from loe.reports.wording import sentence
 from loe.rules import limits
 from loe.rules.calendar import MONTHS_PER_YEAR, parse_turn, year_of
 from loe.rules.numbers import parse_whole
-from loe.rules.text import tidy
+from loe.rules.text import sentence, tidy
 from loe.web.guards import TOO_LARGE
 from loe.web.shared.chart import Chart
 from loe.web.shared.fields import LIST_VERBS, edit_of, order_form, spell_form

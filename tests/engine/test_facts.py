@@ -4,7 +4,7 @@ from loe.engine.acts import DeclareBattles
 from loe.engine.model.battles import Battle
 from loe.engine.model.records import EntryKind, Fate, NoticeKind, Source, SourceKind
 from loe.reports.corrections import current_notices, restated
-from loe.rules.quote import PriceInputs
+from loe.rules.amounts import PriceInputs
 from tests.support.harness import Play
 
 

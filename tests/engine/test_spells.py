@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from loe.engine.model.power import Spell
-from loe.rules.quote import Account
+from loe.rules.amounts import Account
 from tests.support.harness import Play, costs, fates, warned
 from tests.support.messages import suggesting
 

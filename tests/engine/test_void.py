@@ -3,8 +3,8 @@
 import pytest
 
 from loe.engine.corrections.orders import relied_on
+from loe.rules.amounts import Account
 from loe.rules.problems import Refused
-from loe.rules.quote import Account
 from tests.support.harness import fates
 
 BOLT = "prepare | Mage=Orla | Magic=D3 | AoE=II | Name=Bolt"  # 1 Ether

@@ -4,8 +4,7 @@ from decimal import Decimal
 
 from loe.engine.orders.action import Action
 from loe.engine.orders.context import OrderContext
-from loe.rules.amounts import ETHER
-from loe.rules.quote import Account, Posting, Quote
+from loe.rules.amounts import ETHER, Account, Posting, Quote
 
 PRICE = Quote(charges=(Posting(Account.SPELLS, ETHER, Decimal(7)),), working=("a blessing = 7 Ether",))
 

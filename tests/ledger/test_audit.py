@@ -17,8 +17,8 @@ from loe.engine.model.records import EntryKind
 from loe.engine.model.world import GameConfig
 from loe.ledger.audit import MOST_FAULTS, Findings
 from loe.ledger.database import GENESIS, entries, entry_hash
+from loe.rules.amounts import Account, Posting
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting
 from tests.support.messages import mentions
 from tests.support.play import codes
 

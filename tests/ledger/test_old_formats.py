@@ -12,7 +12,7 @@ from loe.campaign.folder import Folder
 from loe.engine.model.records import Fate, Notice, NoticeKind, Release, Result, Tally
 from loe.engine.old_formats import price_inputs, read_stored
 from loe.ledger.database import DATABASE
-from loe.rules.quote import PriceInputs
+from loe.rules.amounts import PriceInputs
 from scripts.crashes import as_first_released
 from scripts.forms import workbook
 from scripts.make_fixtures import FIXTURES

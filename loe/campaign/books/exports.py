@@ -24,11 +24,10 @@ from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.power import Power
 from loe.engine.model.records import Line
 from loe.ledger.database import DATABASE
-from loe.rules.amounts import ALWAYS
+from loe.rules.amounts import ALWAYS, Account
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account
 from loe.rules.text import name_key, tidy, unknown
 
 if TYPE_CHECKING:

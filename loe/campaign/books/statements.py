@@ -14,11 +14,10 @@ from loe.engine.model.records import Entry, Line, SourceKind
 from loe.reports.budget import Accounts, Flow, PowerBudget, read_year
 from loe.reports.forecast import Forecast, forecast_of
 from loe.reports.statement import BalanceChange, Statement, statement_of
-from loe.rules.amounts import GEODES, ZERO, total
+from loe.rules.amounts import GEODES, ZERO, Account, total
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_of, year_start
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
 
 if TYPE_CHECKING:

@@ -31,11 +31,10 @@ from loe.engine.phases.closing import charge_gift_upkeep
 from loe.engine.phases.plan import begin_month, plan
 from loe.ledger.journal import Seal
 from loe.reports.corrections import month_so_far
-from loe.rules.amounts import ZERO, total
+from loe.rules.amounts import ZERO, Account, total
 from loe.rules.calendar import show_turn
 from loe.rules.house import HouseRules
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
 from loe.rules.text import join_with_and, name_key, nearest
 

@@ -10,8 +10,7 @@ from loe.engine.model.holdings import Purchase
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Line
 from loe.engine.model.world import World
-from loe.rules.amounts import Amounts, show_amounts, total
-from loe.rules.quote import Account
+from loe.rules.amounts import Account, Amounts, show_amounts, total
 
 
 class Adjustment(Struct, frozen=True, omit_defaults=True):

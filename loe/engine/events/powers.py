@@ -6,9 +6,8 @@ from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.assets import finish_overdue
 from loe.engine.model.holdings import State
 from loe.engine.model.records import EntryKind
-from loe.rules.amounts import parse_amounts, show_amounts
+from loe.rules.amounts import Account, parse_amounts, show_amounts
 from loe.rules.calendar import first_week, show_turn
-from loe.rules.quote import Account
 from loe.rules.remedies import WayOut
 from loe.rules.text import name_key, parse_name, unknown
 

@@ -14,11 +14,10 @@ from loe.engine.model.places import arrive, at_place
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
-from loe.rules.amounts import Amounts, show_amounts
+from loe.rules.amounts import Account, Amounts, show_amounts
 from loe.rules.calendar import first_week, month_of, show_turn
 from loe.rules.catalogue import Ability, AnyEffect, Asset, Catalogue, NewMage, Training
 from loe.rules.magic import show_magic
-from loe.rules.quote import Account
 from loe.rules.text import join_with_and, name_key
 
 

@@ -67,9 +67,9 @@ def show_batches(shares: Mapping[int, Fraction]) -> str:
     return ", ".join(phrases)
 
 
-def count_batches(count: Fraction | int) -> str:
-    """Writes a count of batches, as in `2 batches` or `1.5 batches`."""
-    return plural(format_number(count), "batch")
+def count_batches(count: Fraction | int, size: int | None = None) -> str:
+    """Writes a count of batches, as in `1.5 batches` or `3 batches of 100`."""
+    return plural(format_number(count), "batch") + (f" of {size}" if size else "")
 
 
 def total_share(batches: Iterable[Batch]) -> Fraction:

@@ -23,7 +23,7 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
 from loe.rules.ranks import CLASSES, Rank
 from loe.rules.spells import is_major
-from loe.rules.text import name_key
+from loe.rules.text import joined, name_key
 from loe.rules.units import Design
 
 ONE = Fraction(1)
@@ -252,6 +252,12 @@ class Casting(Struct, frozen=True, omit_defaults=True):
         if self.state is State.ACTIVE:
             return self.last_month < turn
         return year_of(since) < year_of(turn) and self.lapses_with_the_year(rules)
+
+    @property
+    def in_full(self) -> str:
+        """Describe a release, as in `Sunfall (spell, Destruction 4) by Ysolde at Harrow`."""
+        circumstances = {"by": self.mage, "on": self.target, "at": self.place}
+        return joined(str(self), *(f"{word} {name}" for word, name in circumstances.items() if name))
 
 
 class Build(Struct, frozen=True, omit_defaults=True):

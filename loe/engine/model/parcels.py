@@ -15,9 +15,8 @@ from loe.engine.model.holdings import Casting, Form, State, Unit
 from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Parcel
 from loe.rules import limits
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import Account, show_amounts
 from loe.rules.calendar import show_turn
-from loe.rules.quote import Account
 from loe.rules.text import join_with_and, name_key
 
 

@@ -12,12 +12,11 @@ from msgspec.structs import replace
 from loe.engine.model.holdings import Build, Casting, CastingIndex, Gain, Mage, Purchase, Resource, State, Unit
 from loe.engine.model.records import Entry, EntryKind, Log, Notice, NoticeKind, Overruling, Result, Source, Trace
 from loe.rules import limits
-from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.amounts import ZERO, Account, Amounts, Posting, PriceInputs, total
 from loe.rules.calendar import year_end
 from loe.rules.catalogue import Asset, Benefits, Catalogue
 from loe.rules.magic import Skill
 from loe.rules.problems import Problem, Refused
-from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.rows import Row
 from loe.rules.text import name_key
 

@@ -14,10 +14,9 @@ from loe.engine.model.holdings import NONE, Batch, Casting, Form, Journey, Mage,
 from loe.engine.model.situation import Question
 from loe.modules.dice import Roll
 from loe.modules.risk import Risk
-from loe.rules.amounts import ZERO, Amounts, total
+from loe.rules.amounts import ZERO, Account, Amounts, Posting, PriceInputs, show_amounts, total
 from loe.rules.calendar import show_turn, turn_of
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key
 
@@ -310,6 +309,13 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def accepted(self) -> bool:
         """Whether it was paid for and carried out, or begun."""
         return self.status in (Status.DONE, Status.STARTED)
+
+    @property
+    def spending(self) -> str:
+        """What an order spent, or nothing if it was free."""
+        if self.cost and self.returned:
+            return f"{show_amounts(self.cost)} set aside and returned"
+        return show_amounts(self.spent) if self.spent else ""
 
 
 class Release(Struct, frozen=True, omit_defaults=True):

@@ -13,11 +13,10 @@ from loe.engine.model.records import EntryKind, Source, SourceKind
 from loe.engine.model.situation import Situation
 from loe.engine.orders.context import OrderContext
 from loe.rules import limits
-from loe.rules.amounts import DRAFT, PP, ZERO
+from loe.rules.amounts import DRAFT, PP, ZERO, Account, Posting, PriceInputs, Quote
 from loe.rules.calendar import MONTHS_PER_YEAR, show_turn, year_end
 from loe.rules.house import HouseRules
 from loe.rules.numbers import format_number, round_up
-from loe.rules.quote import Account, Posting, PriceInputs, Quote
 from loe.rules.text import name_key
 
 

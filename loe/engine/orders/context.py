@@ -20,12 +20,11 @@ from loe.engine.model.records import EntryKind, March, Result, Status, Tally, or
 from loe.engine.model.situation import Answer, Question, Situation
 from loe.engine.orders.order import COLUMNS, Order
 from loe.rules import limits
-from loe.rules.amounts import Amounts, show_amounts, total
+from loe.rules.amounts import Account, Amounts, Posting, Quote, show_amounts, total
 from loe.rules.calendar import show_turn
 from loe.rules.catalogue import Asset, Benefits, Priced
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.quote import Account, Posting, Quote
 from loe.rules.rows import Row
 from loe.rules.text import name_key, unknown
 

@@ -18,12 +18,11 @@ from loe.engine.model.world import World
 from loe.engine.orders.actions import ACTIONS
 from loe.engine.phases.contest import carried_releases
 from loe.engine.phases.opening import charge_unit_upkeep
-from loe.rules.amounts import DRAFT, INDUSTRY, PP, WEALTH, ZERO, show_amounts
+from loe.rules.amounts import DRAFT, INDUSTRY, PP, WEALTH, ZERO, Account, Posting, show_amounts
 from loe.rules.calendar import first_week, show_turn, year_end, year_start
 from loe.rules.house import HouseRules
 from loe.rules.magic import parse_magic
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Account, Posting
 from loe.rules.rows import Row
 from loe.rules.text import join_with_and, name_key
 from loe.rules.units import Kind

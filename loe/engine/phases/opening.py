@@ -13,10 +13,9 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import EntryKind, Notice, Source, SourceKind, Tally
 from loe.engine.model.situation import Situation
 from loe.engine.orders.builds import deliver_build, pay_instalments
-from loe.rules.amounts import ETHER, ZERO, show_amounts, total
+from loe.rules.amounts import ETHER, ZERO, Account, Posting, PriceInputs, show_amounts, total
 from loe.rules.calendar import month_of, show_turn, turn_of, year_of
 from loe.rules.numbers import format_number, round_up
-from loe.rules.quote import Account, Posting, PriceInputs
 
 
 def open_month(power: Power, situation: Situation) -> None:

@@ -19,14 +19,13 @@ from loe.reports.casters import teams
 from loe.reports.corrections import current_notices
 from loe.reports.order_list import order_changes
 from loe.reports.summary import month_report
-from loe.reports.wording import capitalised, cost_of, released, sentence
 from loe.rules.amounts import show_amounts
 from loe.rules.calendar import month_of, show_turn, year_of
 from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
 from loe.rules.remedies import WayOut
-from loe.rules.text import join_with_and, plural
+from loe.rules.text import capitalised, join_with_and, plural, sentence
 
 _MOST_CHARTS = 2
 
@@ -76,7 +75,6 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "amounts": show_amounts,
-    "cost": cost_of,
     "current": current_notices,
     "described": summarise,
     "figure": format_number,
@@ -85,7 +83,7 @@ TEMPLATES.filters |= {
     "turn": show_turn,
     "year": year_of,
 }
-_WORDINGS = (advice, commitment, explained, join_with_and, percent, plural, released, sentence)
+_WORDINGS = (advice, commitment, explained, join_with_and, percent, plural, sentence)
 _REPORTS = (by_odds, month_report, plan_document, recap_budget, teams, worth_a_chart)
 TEMPLATES.filters |= {function.__name__: function for function in (*_WORDINGS, *_REPORTS)}
 TEMPLATES.globals["order_changes"] = order_changes

@@ -13,11 +13,10 @@ from loe.engine.model.power import Power
 from loe.engine.model.records import Result, Status
 from loe.reports.data import PowerView
 from loe.reports.statement import BalanceChange
-from loe.rules.amounts import ETHER, ZERO, Amounts, show_amounts, split_terms, total
+from loe.rules.amounts import ETHER, ZERO, Account, Amounts, show_amounts, split_terms, total
 from loe.rules.calendar import show_turn
 from loe.rules.numbers import Mark, format_number, parse_decimal, parse_non_negative, round_up
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.rules.text import join_with_and, name_key
 from loe.workbooks.audit.findings import Comparison, Difference, PairedLine, PowerHistory, amount_of, own_resource

@@ -6,11 +6,10 @@ from decimal import Decimal
 from loe.engine.model.power import Power
 from loe.engine.model.records import Entry
 from loe.reports.statement import BalanceChange, ResourceHistory, Statement
-from loe.rules.amounts import ZERO
+from loe.rules.amounts import ZERO, Account, Posting, PriceInputs
 from loe.rules.calendar import show_turn, year_start
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, PriceInputs
 from loe.rules.text import name_key
 from loe.workbooks.audit.findings import Difference, PowerHistory
 from loe.workbooks.layout import STATEMENT

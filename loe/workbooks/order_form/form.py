@@ -25,11 +25,10 @@ from loe.engine.orders.queue import line_up, read_orders
 from loe.engine.phases.opening import open_month
 from loe.engine.phases.plan import plan
 from loe.reports.forecast import Forecast, order_key
-from loe.rules.amounts import ALWAYS, PP, ZERO, Amounts, total
+from loe.rules.amounts import ALWAYS, PP, ZERO, Account, Amounts, total
 from loe.rules.calendar import year_end
 from loe.rules.numbers import SCALE
 from loe.rules.problems import Refused
-from loe.rules.quote import Account
 from loe.rules.rows import Row
 from loe.workbooks.order_form.months import COSTS, PLAYED, Months, YearCells, expiry, in_month
 from loe.workbooks.order_form.prices import FINE, cell_steps, position, price_steps

@@ -19,7 +19,7 @@ from loe.engine.model.situation import Situation
 from loe.engine.orders.action import Action, Estimate
 from loe.engine.orders.actions import ACTIONS
 from loe.rules import limits
-from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO
+from loe.rules.amounts import ALWAYS, ETHER, GEODES, PP, ZERO, Quote
 from loe.rules.calendar import (
     MONTH_NAMES,
     MONTHS_PER_YEAR,
@@ -36,7 +36,6 @@ from loe.rules.house import HouseRules
 from loe.rules.magic import HIGHEST_LEVEL, Magic, parse_category
 from loe.rules.numbers import format_number
 from loe.rules.problems import Unreadable
-from loe.rules.quote import Quote
 from loe.rules.ranks import CLASSES, SIZES, Rank, parse_aoe, people_covered, required_rank
 from loe.rules.spells import (
     free_classes,

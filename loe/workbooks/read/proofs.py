@@ -7,11 +7,10 @@ from itertools import groupby
 from typing import TypeVar
 
 from loe.modules.dice import Roll
-from loe.rules.amounts import ZERO, resource_name
+from loe.rules.amounts import ZERO, Account, resource_name
 from loe.rules.calendar import last_run_turn, parse_turn
 from loe.rules.numbers import parse_decimal, parse_whole
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.quote import Account
 from loe.rules.rows import Cells, Row
 from loe.workbooks.layout import BUDGET, CLAIMS, DICE, RESULTS, SEALS, STATEMENT, Sheet
 from loe.workbooks.read.own_budget import Claim, OwnFigure

@@ -11,9 +11,9 @@ from loe.reports.data import ModeratorData
 from loe.reports.dry_run import balances_table, overview_of, releases_table, warnings_table
 from loe.reports.forces import forces_of
 from loe.reports.markup import Tone
-from loe.reports.wording import faults
 from loe.rules import limits
 from loe.rules.calendar import show_turn
+from loe.rules.problems import faults
 from loe.rules.text import plural
 from loe.workbooks import layout
 from loe.workbooks.layout import DRY_RUN, Column, Sheet

@@ -13,10 +13,10 @@ from loe.engine.model.power import Power
 from loe.engine.orders.actions import ACTIONS
 from loe.formats.grid import Formula
 from loe.formats.xlsx_bulk import repeat_formula
-from loe.reports.wording import joined
 from loe.rules import limits
 from loe.rules.rows import UNREAD_LINE, Row
 from loe.rules.sheet_names import WORKINGS
+from loe.rules.text import joined
 from loe.workbooks.layout import ORDERS, SPELLBOOK, Column
 from loe.workbooks.order_form.form import OrderForm
 from loe.workbooks.order_form.months import COSTS, SHORT, YearCells

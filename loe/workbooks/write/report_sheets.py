@@ -9,9 +9,10 @@ from loe.reports.forecast import Forecast
 from loe.reports.markup import Tone, Toned
 from loe.reports.statement import first_month_shown, workbook_statement
 from loe.reports.summary import summary_of
-from loe.reports.wording import cost_of, faults, joined, released
 from loe.rules.calendar import show_turn
 from loe.rules.catalogue import Catalogue
+from loe.rules.problems import faults
+from loe.rules.text import joined
 from loe.workbooks import layout
 from loe.workbooks.layout import CATALOGUE, Column, Sheet
 from loe.workbooks.read.catalogue import catalogue_lines
@@ -100,13 +101,13 @@ def write_results(builder: WorkbookBuilder, data: WorkbookData) -> None:
                 dice.append(f"{SEE_DICE} {release.casting.number} on the Dice sheet.")
             status = "released" if release.resolved else "waiting"
             shown = Toned("failed", Tone.ALARM) if release.spoiled else status
-            table.add("", released(release.casting), "", shown, "", str(release), "\n".join(dice))
+            table.add("", release.casting.in_full, "", shown, "", str(release), "\n".join(dice))
 
 
 def result_cells(result: Result) -> tuple[int | str, str, Toned, str]:
     """An order's Row, Order, Status and Cost."""
     status = Toned(result.status.value, STATUS_TONES[result.status])
-    return result.row.number or "", result.summary, status, cost_of(result)
+    return result.row.number or "", result.summary, status, result.spending
 
 
 def write_dice(builder: WorkbookBuilder, report: Report) -> None:

@@ -15,8 +15,8 @@ from loe.formats.xlsx import escape_text
 from loe.reports.document import Block, Bullets, Document, Paragraph, Reference, Section
 from loe.reports.markup import Tone, Toned
 from loe.reports.table import ReportColumn, ReportRow, ReportTable
-from loe.reports.wording import joined
 from loe.rules import limits
+from loe.rules.text import joined
 from loe.workbooks.layout import Column, Sheet
 from loe.workbooks.write.builder import HEADER, INK, MUTED, PALE, PAPER, RED, RULE, Style, Tab, WorkbookBuilder
 

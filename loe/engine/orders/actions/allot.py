@@ -6,10 +6,9 @@ from loe.engine.orders.action import Action, Estimate, FormCheck, VoidContext, V
 from loe.engine.orders.builds import pay_instalments
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import Idiom, Sense
-from loe.rules.amounts import RESEARCH, ZERO
+from loe.rules.amounts import RESEARCH, ZERO, Account
 from loe.rules.calendar import month_of
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account
 
 
 def allot(context: OrderContext) -> None:

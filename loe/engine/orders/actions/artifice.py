@@ -10,11 +10,10 @@ from loe.engine.orders.action import Action, Estimate, FormCheck, VoidRule
 from loe.engine.orders.builds import check_room_for_batches, instalment, payable, quote_draft
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import Idiom, Sense
-from loe.rules.amounts import PP, ZERO
+from loe.rules.amounts import PP, ZERO, Account, PriceInputs, Quote
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.catalogue import Priced
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account, PriceInputs, Quote
 from loe.rules.units import Kind, check_artificer, quote_artifice
 
 

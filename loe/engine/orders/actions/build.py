@@ -10,10 +10,9 @@ from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, FormCheck
 from loe.engine.orders.builds import check_room_for_batches, deliver_build, quote_draft
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.rules.amounts import ZERO, show_amounts
+from loe.rules.amounts import ZERO, Account, PriceInputs, Quote, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.catalogue import Priced
-from loe.rules.quote import Account, PriceInputs, Quote
 from loe.rules.units import Kind, quote_build
 
 

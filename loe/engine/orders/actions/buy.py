@@ -11,13 +11,12 @@ from loe.engine.orders.action import PART_CASTING, Action, Estimate, FormCheck, 
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import Idiom, Sense
 from loe.rules import limits
-from loe.rules.amounts import show_amounts
+from loe.rules.amounts import Account, Posting, Quote, show_amounts
 from loe.rules.calendar import first_week, show_turn, show_week, turn_of
 from loe.rules.catalogue import Ability, Asset, FreeArea, Item, NewMage, PreparationSpeed, Training, find_item
 from loe.rules.magic import Skill, check_skill, show_magic
 from loe.rules.numbers import format_number
 from loe.rules.problems import Problem
-from loe.rules.quote import Account, Posting, Quote
 from loe.rules.text import join_with_and, name_key, nearest, plural, unknown
 
 

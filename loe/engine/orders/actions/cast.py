@@ -10,10 +10,10 @@ from loe.engine.orders.action import AIMING, CASTS, CLASS_TOO_HIGH, PART_CASTING
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import ask_if_target_is_full, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
+from loe.rules.amounts import Posting, Quote
 from loe.rules.catalogue import Priced, WithAssets, free_aoe_working
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
-from loe.rules.quote import Posting, Quote
 from loe.rules.ranks import check_area
 from loe.rules.spells import free_classes, quote_spell, spell_weeks
 

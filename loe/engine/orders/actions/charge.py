@@ -20,8 +20,8 @@ from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import qualified
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, check_user, point_to_the_others, take
+from loe.rules.amounts import Quote
 from loe.rules.catalogue import Priced
-from loe.rules.quote import Quote
 from loe.rules.ranks import CLASSES, check_area
 from loe.rules.spells import quote_charge
 

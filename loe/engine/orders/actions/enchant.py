@@ -13,14 +13,13 @@ from loe.engine.orders.action import AIMING, CASTS, TOO_MANY_CASTINGS, Action, F
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import Booking, ask_if_absent, assign, begin, new_casting, qualified
 from loe.engine.orders.speech import Idiom, Sense
-from loe.rules.amounts import ETHER, ZERO
+from loe.rules.amounts import ETHER, ZERO, Account, Quote
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.catalogue import Priced
 from loe.rules.enchantments import MONTHS_ACTIVE, MOST_PER_BATCH, check_enchantable, check_extension, quote_enchantment
 from loe.rules.magic import check_skill, parse_categories
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem, Unreadable
-from loe.rules.quote import Account, Quote
 from loe.rules.ranks import check_rank, required_rank
 from loe.rules.spells import spell_weeks
 from loe.rules.text import plural

@@ -13,7 +13,7 @@ from loe.engine.orders.actions.disband import batches_to_part_with, parts_of
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import FOR_MONTHS, KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import check_reach, take
-from loe.rules.quote import Account
+from loe.rules.amounts import Account
 from loe.rules.text import join_with_and, nearest
 
 

@@ -3,7 +3,7 @@
 from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.rules.quote import Account
+from loe.rules.amounts import Account
 
 
 def spend(context: OrderContext) -> None:

@@ -9,11 +9,11 @@ from loe.engine.orders.action import AIMING, LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_
 from loe.engine.orders.context import Halt, OrderContext
 from loe.engine.orders.schedule import assign, begin, new_casting, qualified
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
+from loe.rules.amounts import Quote
 from loe.rules.calendar import show_turn, turn_of, year_end
 from loe.rules.catalogue import Priced
 from loe.rules.magic import check_skill
 from loe.rules.problems import Problem
-from loe.rules.quote import Quote
 from loe.rules.ranks import check_rank, required_rank
 from loe.rules.spells import BARGAIN_WEEKS, check_bargain, quote_summoning
 from loe.rules.units import Kind

@@ -6,7 +6,7 @@ from loe.engine.orders.action import COSTS_ITS_AMOUNT, Action, FormCheck, Trait
 from loe.engine.orders.actions.give import set_aside
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
-from loe.rules.quote import Account
+from loe.rules.amounts import Account
 from loe.rules.text import name_key
 
 

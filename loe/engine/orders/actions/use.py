@@ -11,10 +11,9 @@ from loe.engine.orders.context import FREE, OrderContext
 from loe.engine.orders.schedule import ask_if_target_is_full, assign
 from loe.engine.orders.speech import KEPT_IN, Idiom, Sense
 from loe.engine.orders.stored_castings import able_to_use, in_reach, point_to_the_others, release, take
-from loe.rules.amounts import ETHER, ZERO
+from loe.rules.amounts import ETHER, ZERO, Account
 from loe.rules.enchantments import check_enchantable
 from loe.rules.numbers import format_number
-from loe.rules.quote import Account
 from loe.rules.ranks import CLASSES, check_rank
 
 
