@@ -375,7 +375,7 @@ class Void(Act, frozen=True, tag="void"):
 
     def undo_in(self, past: World, rules: HouseRules) -> None:
         """Takes back what the order did in an earlier state of the world, if it had been played by then."""
-        played = (result.id for id in self.results for result in past.powers[id].log.results)
+        played = (result.id for power in past.powers.values() for result in power.log.results)
         if self.turn < past.turn or {result.id for result in self.results.values()} <= set(played):
             undo_orders(self._sides(past, rules))
 

@@ -263,6 +263,16 @@ def test_a_void_lists_the_orders_that_used_its_own_batches_or_its_march(game):
         assert dependent in listed
 
 
+def test_an_order_is_voided_after_one_of_a_power_that_joined_since(game):
+    spend = {"Action": "spend", "Amount": "2 PP"}
+    game.turn(Vael=[spend])
+    game.campaign.import_powers([Upload("Late.xlsx", workbook("Late", **SHEETS))])
+    game.turn(Late=[spend])
+    game.void("Y1 M12", power="Late")
+    game.void("Y1 M11")
+    assert (game.power().balance("PP"), game.power("Late").balance("PP")) == (50, 50)
+
+
 def test_a_recruits_death_can_be_taken_back_after_her_recruiting_is_voided(game):
     game.turn(Vael=[RECRUIT])
     game.turn(Vael=[{"Action": "prepare", "Mage": "Choir 3", "Magic": "D1"}])

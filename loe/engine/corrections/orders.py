@@ -12,7 +12,7 @@ from loe.engine.model.batches import count_batches, return_batches, take_batches
 from loe.engine.model.castings import names, remove_all
 from loe.engine.model.holdings import Batch, Casting
 from loe.engine.model.power import Power
-from loe.engine.model.records import Line, Report, Result
+from loe.engine.model.records import Line, Release, Report, Result
 from loe.engine.model.world import World
 from loe.engine.orders.action import Aftermath, VoidContext, bring_back
 from loe.engine.orders.actions import ACTIONS
@@ -139,10 +139,10 @@ def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[
     ids = [each.id for each in own.results]
     rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
     for report in (rest_of_its_month, *later):
-        for other in report.results:
-            origins = _origins(other.took, other.took_batches).union(other.relied_on)
-            drew_on_it = report.power == own.power and _drew_on(other, report, result)
-            if other.accepted and (result.id in origins or drew_on_it):
+        accepted = [other for other in report.results if other.accepted]
+        drew_on_it = _drew_on(result, accepted, report.releases) if report.power == own.power else set()
+        for other in accepted:
+            if other.id in drew_on_it or result.id in _origins(other.took, other.took_batches).union(other.relied_on):
                 yield report, other
 
 
@@ -152,14 +152,15 @@ def _origins(castings: Iterable[Casting], batches: Mapping[int, Batch]) -> set[s
     return origins | {batch.origin for batch in batches.values()}
 
 
-def _drew_on(other: Result, report: Report, result: Result) -> bool:
-    """Return whether a later order of the same power, in that report, used its allowance, march or castings."""
+def _drew_on(result: Result, later: Sequence[Result], releases: Sequence[Release]) -> set[str]:
+    """Return the ids of those later orders of the same power that used its allowance, its march or its castings."""
     if ACTIONS[result.action].void.gives_allowance:
-        return ACTIONS[other.action].void.draws_on_allowance and year_of(other.turn) == year_of(result.turn)
+        drawing = (other for other in later if ACTIONS[other.action].void.draws_on_allowance)
+        return {other.id for other in drawing if year_of(other.turn) == year_of(result.turn)}
     if march := result.march:
-        released = (release.casting for release in report.releases if release.order == other.id)
-        return any(each.mage in march.mages and march.led_to(each.place, None) for each in released)
-    return share_a_casting(other, result)
+        by_marchers = (release for release in releases if release.casting.mage in march.mages)
+        return {release.order for release in by_marchers if march.led_to(release.casting.place, None)}
+    return {other.id for other in later if share_a_casting(other, result)}
 
 
 def share_a_casting(one: Result, other: Result) -> bool:
