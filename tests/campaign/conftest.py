@@ -1,6 +1,4 @@
-from copy import copy
 from pathlib import Path
-from shutil import copytree
 
 import pytest
 
@@ -27,6 +25,4 @@ def founded(tmp_path_factory):
 @pytest.fixture
 def table(founded, tmp_path):
     """Vael and Osk at the start of Y1 M1, with 40 Ether each and no income."""
-    table = copy(founded)
-    table.folder = copytree(founded.folder, tmp_path / "game")
-    return table
+    return founded.copied_into(tmp_path)

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from scripts.forms import filled
+from tests.support.edits import filled, load
 from tests.support.messages import mentions, suggesting
 from tests.support.play import Game, codes, run_loe
 from tests.support.table import OSK, read, words
@@ -12,12 +12,18 @@ PHASES = "Ford dusk, Ford dawn"
 """Against the alphabet, which orders phases that nobody has declared."""
 
 
-@pytest.fixture
-def table(table):
+@pytest.fixture(scope="module")
+def at_the_ford(founded, tmp_path_factory):
     """Vael's mages stand at the Ford."""
+    table = founded.copied_into(tmp_path_factory.mktemp("at_the_ford"))
     for mage in "Ysolde", "Choir":
         table.event("Vael", "move", mage, "Ford")
     return table
+
+
+@pytest.fixture
+def table(at_the_ford, tmp_path):
+    return at_the_ford.copied_into(tmp_path)
 
 
 def declare(table, phases=PHASES, name="The Ford", place="Ford", exits=0):
@@ -230,7 +236,7 @@ def test_the_summary_tells_only_how_each_battle_stands(table):
 def test_the_summary_gives_a_circles_like_releases_one_line(table):
     table.join("Korr", Mages=[{"Name": "Host", "Rank": "Adept", "Magic": "Destruction 1", "Count": 30}])
     table.turn(Korr=[{"Action": "cast", "Mage": "Host", "Magic": "Destruction 1", "Quantity": 30}])
-    rows = openpyxl.load_workbook(table.form("Korr"))["Summary"].values
+    rows = load(table.form("Korr"))["Summary"].values
     [(label, text)] = [row[:2] for row in rows if "It took effect" in str(row[1])]
     assert label == "30 releases"
     assert mentions(text, "Host 1", "29")

@@ -38,13 +38,19 @@ ORDERS = """
 """
 
 
-@pytest.fixture
-def war(table):
+@pytest.fixture(scope="module")
+def mustered(founded, tmp_path_factory):
+    table = founded.copied_into(tmp_path_factory.mktemp("mustered"))
     table.join("Korr", **KORR)
     assert {order["status"] for order in table.turn(Korr=ORDERS)["orders"]} <= {"done", "started"}
     table.turn()  # The summoning takes two months.
     table.turn()
     return table
+
+
+@pytest.fixture
+def war(mustered, tmp_path):
+    return mustered.copied_into(tmp_path)
 
 
 def test_each_side_is_shown_at_each_place_with_meetings_first(war):

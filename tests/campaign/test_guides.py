@@ -7,7 +7,8 @@ import pytest
 
 from loe.rules.amounts import parse_amounts
 from loe.shipped import shipped
-from scripts.forms import filled, rows
+from scripts.forms import rows
+from tests.support.edits import filled
 from tests.support.formula_engines import by_formualizer
 from tests.support.guides import DOCS, follow
 from tests.support.powers import sent_out

@@ -62,12 +62,17 @@ EVERY_KIND = [
 ]
 
 
-@pytest.fixture
-def war(tmp_path):
-    game = Table(tmp_path / "war")
+@pytest.fixture(scope="module")
+def mustered(tmp_path_factory):
+    game = Table(tmp_path_factory.mktemp("mustered") / "war")
     game.join("Vael", **VAEL)
     game.join(KARTH, Budget=[{"Resource": "Ether", "Balance": 5}])
     return game
+
+
+@pytest.fixture
+def war(mustered, tmp_path):
+    return mustered.copied_into(tmp_path)
 
 
 def world(game):

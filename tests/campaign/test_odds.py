@@ -3,7 +3,7 @@
 import pytest
 
 from loe.cli import main
-from scripts.forms import filled
+from tests.support.edits import filled
 
 MAGES = [
     {"Name": "Rhea", "Rank": "Archmage", "Magic": "Destruction 3", "Module": "residue"},

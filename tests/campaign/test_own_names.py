@@ -1,13 +1,11 @@
 """A player's own tab may have the name of a sheet that loe did not always have."""
 
-from io import BytesIO
-
-import openpyxl
 import pytest
 
 from loe.rules.sheet_names import STATE
 from loe.workbooks.read.spreadsheet import open_spreadsheet
 from scripts.forms import workbook
+from tests.support.edits import load
 from tests.support.layouts import book
 from tests.support.own_sheets import add_sheet, opened, play, saved
 from tests.support.play import codes
@@ -18,11 +16,11 @@ pytestmark = pytest.mark.workbooks
 
 @pytest.mark.parametrize("first", ["Crown Jewels", "Ether: 900"])
 def test_with_no_catalogue_an_assets_tab_is_pointed_out_and_kept(table, first):
-    sent = openpyxl.load_workbook(BytesIO(workbook("Karsk", **OSK)))
+    sent = load(workbook("Karsk", **OSK))
     add_sheet(sent, "Assets", A1=first)
     assert "no-catalogue" in codes(table.run("import", saved(table, sent))["warnings"])
     assert table.ether("Karsk") == 40
-    assert openpyxl.load_workbook(table.form("Karsk"))["My Assets"]["A1"].value == first
+    assert load(table.form("Karsk"))["My Assets"]["A1"].value == first
 
 
 def test_such_tabs_come_back_from_a_returned_workbook(table):

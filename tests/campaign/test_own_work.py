@@ -4,7 +4,6 @@ from datetime import datetime
 from io import BytesIO
 from zipfile import ZipFile
 
-import openpyxl
 import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Color, Font, PatternFill
@@ -16,6 +15,7 @@ from loe.rules import limits
 from loe.rules.sheet_names import NOTICE
 from loe.workbooks.write import power_workbook
 from scripts.forms import workbook
+from tests.support.edits import dump, load
 from tests.support.layouts import book as own_workbook
 from tests.support.messages import mentions
 from tests.support.office import convert, needs_office
@@ -76,7 +76,7 @@ def test_a_plan_is_as_it_was_and_recalculates_after_two_months(table, tmp_path, 
     assert plan.column_dimensions["A"].width == pytest.approx(30, abs=2 if kind == "xlsx" else 10)
 
     [worked] = convert([table.form("Vael")], "xlsx", tmp_path / "third")
-    plan = openpyxl.load_workbook(worked, data_only=True)["Plan"]
+    plan = load(worked, data_only=True)["Plan"]
     at_m12 = 40 - 3 - 2 * 12
     assert [plan[at].value for at in ("B4", "B5", "B6", "B7", "B8", "D3")] == [True, 2, at_m12, 4, 20, 2 * at_m12]
 
@@ -101,7 +101,7 @@ def test_notes_stay_beside_the_orders_that_are_held_or_repeat(table):
 
 def test_a_column_among_loes_moves_right_and_its_formulas_follow(table):
     theirs = [spend(n) | {"Rate": n, "Repeat": "monthly"} for n in (1, 2)]
-    book = openpyxl.load_workbook(table.orders("Vael", theirs))
+    book = load(table.orders("Vael", theirs))
     add_column(book, "Sum", "=C2*2", "=C3*2")
     book = play(table, saved(table, book))
     rate = column(book, "Rate")
@@ -180,7 +180,7 @@ def test_an_unchanged_sheet_is_stored_once(table):
 
 
 def test_an_imports_sheets_come_back_and_one_with_a_name_of_loes_is_renamed(table):
-    book = openpyxl.load_workbook(BytesIO(workbook("Tarn", **OSK)))
+    book = load(workbook("Tarn", **OSK))
     add_sheet(book, "Summary", A1=4)
     add_sheet(book, "Ideas", A1="=Summary!A1*2")["A1"].comment = Comment("soon", "me")
     warnings = table.run("import", saved(table, book))["warnings"]
@@ -188,7 +188,7 @@ def test_an_imports_sheets_come_back_and_one_with_a_name_of_loes_is_renamed(tabl
         "this sheet cannot keep its name, so it comes back as 'My Summary'",
         "this sheet comes back without its comments",
     ]
-    book = openpyxl.load_workbook(table.form("Tarn"))
+    book = load(table.form("Tarn"))
     assert (book["My Summary"]["A1"].value, book["Ideas"]["A1"].value) == (4, "='My Summary'!A1*2")
 
 
@@ -209,14 +209,13 @@ def test_shared_formulas_theme_colours_and_saved_results(table):
     book = opened(table)
     plan = add_sheet(book, "Plan", A1=1, A2=2, B1="=SHARED", B2="=COPY")
     plan["A1"].fill = PatternFill("solid", fgColor=Color(theme=0, tint=-0.5))
-    book.save(output := BytesIO())
     shared = {
         b"<f>SHARED</f><v />": b'<f t="shared" ref="B1:B2" si="0">A1*$A$2</f><v>2</v>',
         b"<f>COPY</f><v />": b'<f t="shared" si="0"/><v>4</v>',
     }
-    plan = play(table, table.file(rewritten(output.getvalue(), shared)))["Plan"]
+    plan = play(table, table.file(rewritten(dump(book), shared)))["Plan"]
     assert (plan["B2"].value, plan["A1"].fill.fgColor.rgb) == ("=A2*$A$2", "FF808080")
-    assert openpyxl.load_workbook(table.form("Vael"), data_only=True)["Plan"]["B2"].value == 4
+    assert load(table.form("Vael"), data_only=True)["Plan"]["B2"].value == 4
 
 
 def rewritten(data, changes):
@@ -278,8 +277,7 @@ def test_a_long_name_is_cut_as_excel_counts_it(table):
     book = opened(table)
     add_sheet(book, "LONG", A1=7)
     add_sheet(book, "Plan", A1="='LONG'!A1")
-    book.save(output := BytesIO())
-    file = table.file(rewritten(output.getvalue(), {b"LONG": "🐉 Dragon army upkeep plan for year two".encode()}))
+    file = table.file(rewritten(dump(book), {b"LONG": "🐉 Dragon army upkeep plan for year two".encode()}))
     book = play(table, file)
     cut = "🐉 Dragon army upkeep plan for"
     assert (book[cut]["A1"].value, book["Plan"]["A1"].value) == (7, f"='{cut}'!A1")
@@ -300,10 +298,9 @@ def test_a_formula_on_claims_is_kept_with_its_result(table):
     for row, balance in ((3, 40), (5, "=C3+4")):
         for at, value in enumerate(["Y1 M1", "Ether", balance], 1):
             claims.cell(row, at, value)
-    book.save(output := BytesIO())
-    turn(table, table.file(rewritten(output.getvalue(), {b"<f>C3+4</f><v />": b"<f>C3+4</f><v>44</v>"})))
+    turn(table, table.file(rewritten(dump(book), {b"<f>C3+4</f><v />": b"<f>C3+4</f><v>44</v>"})))
     assert [cell.value for cell in play(table, table.form("Vael"))["Claims"]["C"][1:]] == ["40", "=C2+4"]
-    assert float(openpyxl.load_workbook(table.form("Vael"), data_only=True)["Claims"]["C3"].value) == 44
+    assert float(load(table.form("Vael"), data_only=True)["Claims"]["C3"].value) == 44
 
 
 def test_a_workbook_is_written_without_own_sheets_that_cannot_be_and_they_are_not_forgotten(table, monkeypatch):

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from openpyxl import load_workbook
 
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import dump, filled, load
 from tests.support.messages import mentions, suggesting
 from tests.support.play import codes
 
@@ -142,12 +142,11 @@ def mid_battle(game):
 
 
 def retyped(game, path, row, **cells):
-    book = load_workbook(path)
+    book = load(path)
     columns = {cell.value: cell.column for cell in book["Orders"][1]}
     for column, text in cells.items():
         book["Orders"].cell(row, columns[column]).value = text
-    book.save(copy := game.file(b""))
-    return copy
+    return game.file(dump(book))
 
 
 @pytest.mark.workbooks

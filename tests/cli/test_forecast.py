@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from scripts.forms import filled
+from tests.support.edits import dump, filled, load
 from tests.support.formula_engines import by_ironcalc
 from tests.support.harness import BUDGET_WITH_INCOME, MAGES, UNITS
 from tests.support.office import convert, needs_office
@@ -72,7 +72,7 @@ def test_the_summary_puts_a_calamity_before_the_castings_that_were_safe(tmp_path
     circle = {"Name": "Lamps", "Rank": "Adept", "Magic": "Destruction 3", "Count": 5, "Module": "residue"}
     game.join("Vael", Budget=BUDGET_WITH_INCOME, Mages=[circle])
     game.run("turn", game.orders("Vael", [{"Action": "cast", "Mage": "Lamps", "Magic": "D3", "Quantity": 16}]))
-    summary = openpyxl.load_workbook(next(game.folder.rglob("Vael-Y1-M02.xlsx")))["Summary"]
+    summary = load(next(game.folder.rglob("Vael-Y1-M02.xlsx")))["Summary"]
     first = next(row for row in summary.values if row[0] == "Release")
     assert "Calamity table" in first[1]
 
@@ -113,7 +113,7 @@ def test_the_receipt_for_the_thread_tells_nothing_of_a_shortage(tmp_path):
 
 
 def test_the_workbook_counts_submitted_orders_and_names_the_one_left_out(sent_back):
-    book = openpyxl.load_workbook(sent_back, data_only=True)
+    book = load(sent_back, data_only=True)
     closing = next(row for row in book["Year"].values if row[0] == "Closing")
     assert closing[1:5] == (30, 33, 36, None)
     assert by_ironcalc(sent_back).closings("Ether")[:4] == [30, 33, 36, -11]
@@ -124,10 +124,10 @@ def test_the_workbook_counts_submitted_orders_and_names_the_one_left_out(sent_ba
 
 @needs_office
 def test_the_year_s_headline_follows_its_cells(sent_back, tmp_path):
-    book = openpyxl.load_workbook(sent_back)
+    book = load(sent_back)
     income = next(row for row in book["Year"].rows if row[0].value == "Income")
     income[2].value = -35
-    book.save(tmp_path / "tried.xlsx")
+    (tmp_path / "tried.xlsx").write_bytes(dump(book))
     [saved] = convert([tmp_path / "tried.xlsx"], "xlsx", tmp_path / "saved")
     headline = openpyxl.load_workbook(BytesIO(saved.read_bytes()), data_only=True)["Year"]["B1"].value
     assert headline.startswith("Something runs short in Y1 M2: Ether falls to -5.")

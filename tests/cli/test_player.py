@@ -4,7 +4,6 @@ import subprocess
 import sys
 from fractions import Fraction
 
-import openpyxl
 import pytest
 
 from loe.campaign import Campaign, Upload
@@ -12,7 +11,8 @@ from loe.modules.dice import commitment
 from loe.rules.sheet_names import STATE
 from loe.workbooks.read.proofs import read_dice
 from loe.workbooks.read.spreadsheet import open_spreadsheet
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled, load
 from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.powers import VAEL, cell, edited, places
@@ -148,7 +148,7 @@ def test_a_csv_file_cannot_be_checked(tmp_path, loe):
 
 
 def marks(path):
-    cells = (cell for row in openpyxl.load_workbook(path).active.iter_rows(min_row=2, max_row=9) for cell in row)
+    cells = (cell for row in load(path).active.iter_rows(min_row=2, max_row=9) for cell in row)
     return {cell.coordinate: cell.comment.text for cell in cells if cell.comment}
 
 
@@ -273,7 +273,7 @@ def test_against_takes_only_the_workbook_that_asked_for_those_orders(books, loe)
 
 
 def test_the_commitment_is_out_before_the_orders_and_the_secret_only_after(books):
-    asking, reporting = (list(openpyxl.load_workbook(path)["Seals"].values)[1:] for path in books)
+    asking, reporting = (list(load(path)["Seals"].values)[1:] for path in books)
     secret = reporting[0][2]
     assert asking == [("Y1 M1", commitment(secret), None)]
     assert reporting[1][::2] == ("Y1 M2", None)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-import openpyxl
 import pytest
 
 from loe import player
+from tests.support.edits import load
 from tests.support.formula_engines import by_ironcalc
 from tests.support.play import Game, codes, run_loe
 
@@ -68,6 +68,6 @@ def test_an_approved_ruling_is_counted_for_its_own_power_and_hidden_from_others(
     vael, korr = (next(game.folder.rglob(f"{name}-Y1-M01.xlsx")) for name in ("Vael", "Korr"))
     for source in (game.run("budget", "Vael"), run_loe("budget", "--workbook", vael)):
         assert source["powers"]["Vael"]["resources"]["Ether"]["closing"]["M1"] == 2
-    assert "runs short in Y1 M3" in str(list(openpyxl.load_workbook(vael)["Summary"].values))
+    assert "runs short in Y1 M3" in str(list(load(vael)["Summary"].values))
     assert by_ironcalc(vael).closings("Ether")[:3] == [2, 2, -3]
     assert not player.forecast(korr).power_view.situation.rulings

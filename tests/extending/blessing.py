@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from loe.campaign import Campaign
-from scripts.forms import filled
+from tests.support.edits import filled
 from tests.support.office import convert
 from tests.support.play import codes
 from tests.support.visits import Site, words

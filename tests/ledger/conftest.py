@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import pytest
 
@@ -13,8 +14,7 @@ class Played(Game):
     """A copy of a campaign that has seen every kind of act, with Y1 M3 open."""
 
     def __init__(self, folder, original):
-        super().__init__(folder)
-        shutil.copytree(original, folder, dirs_exist_ok=True)
+        self.folder, self._numbers = shutil.copytree(original, folder), count(1)
         self.database = folder / "campaign.sqlite"
 
     def rows(self, query, *parameters):

@@ -1,21 +1,17 @@
 """A player who adds sheets of their own to the month's workbook."""
 
-from io import BytesIO
-
-import openpyxl
-
 from scripts.forms import type_rows
+from tests.support.edits import dump, load
 
 
 def opened(table, orders=()):
-    book = openpyxl.load_workbook(table.form("Vael"))
+    book = load(table.form("Vael"))
     type_rows(book, Orders=orders)
     return book
 
 
 def saved(table, book):
-    book.save(output := BytesIO())
-    return table.file(output.getvalue())
+    return table.file(dump(book))
 
 
 def turn(table, *files):

@@ -1,7 +1,9 @@
 """Playing a campaign through the command line, in this process."""
 
 import json
+import shutil
 from contextlib import redirect_stdout
+from copy import copy
 from decimal import Decimal
 from io import StringIO
 from itertools import count
@@ -31,6 +33,12 @@ class Game:
     def __init__(self, folder, *init):
         self.folder, self._numbers = folder, count(1)
         run_loe("init", folder, *init)
+
+    def copied_into(self, parent):
+        """A campaign of its own for one test, which is far quicker than playing this one again."""
+        twin = copy(self)
+        twin.folder = shutil.copytree(self.folder, parent / self.folder.name)
+        return twin
 
     def run(self, *arguments, exits=0):
         return run_loe("-C", self.folder, *arguments, exits=exits)

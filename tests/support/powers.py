@@ -1,11 +1,9 @@
 """A power that has some of everything, and helpers for editing its workbooks as a player would."""
 
 import re
-from io import BytesIO
 from pathlib import Path
 
-import openpyxl
-
+from tests.support.edits import changed
 from tests.support.saved_files import parts, zipped
 
 VAEL = {
@@ -40,9 +38,7 @@ VAEL = {
 
 def edited(path, edit, name="edited.xlsx"):
     """A copy beside the file, which `edit` has changed in openpyxl."""
-    book = openpyxl.load_workbook(BytesIO(path.read_bytes()))
-    edit(book)
-    book.save(copy := path.with_name(name))
+    (copy := path.with_name(name)).write_bytes(changed(path, edit))
     return copy
 
 

@@ -1,15 +1,14 @@
 """Two small powers, and what a moderator does with the files that loe writes for them."""
 
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from io import BytesIO, StringIO
+from io import StringIO
 from pathlib import Path
-
-import openpyxl
 
 from loe.campaign.folder import Folder
 from loe.cli import main
 from loe.ledger.journal import Journal
 from scripts.forms import type_rows
+from tests.support.edits import dump, load
 from tests.support.office import read_only
 from tests.support.play import Game
 
@@ -95,12 +94,11 @@ class Table(Game):
 
     def fill(self, path, *edits, **rows):
         """A copy with rows added, and with each edit made: (sheet, a value in the row, {column: new value})."""
-        book = openpyxl.load_workbook(path)
+        book = load(path)
         for sheet, key, changes in edits:
             header, *body = book[sheet].iter_rows()
             [row] = [row for row in body if key in [cell.value for cell in row]]
             for column, value in changes.items():
                 row[[cell.value for cell in header].index(column)].value = value
         type_rows(book, **rows)
-        book.save(output := BytesIO())
-        return self.file(output.getvalue())
+        return self.file(dump(book))

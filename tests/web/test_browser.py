@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from loe.workbooks import embedded_state
 from loe.workbooks.read.spreadsheet import open_spreadsheet
-from scripts.forms import filled
+from tests.support.edits import filled
 from tests.support.office import needs
 from tests.support.visits import cast, serving
 

@@ -7,15 +7,15 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
-import openpyxl
 import pytest
 from openpyxl.chart import BarChart, Reference
 
 from loe import player
 from loe.campaign import Campaign, Upload
 from loe.workbooks import embedded_state
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
 from tests.support.check_page import CheckTab
+from tests.support.edits import changed, filled, load
 from tests.support.visits import cast, spend
 
 
@@ -32,13 +32,6 @@ def amounts(site):
     world = site.world
     vael = world.power("Vael")
     return [row.cells["Amount"] for row in world.submission(vael).rows(vael)]
-
-
-def changed(data, change):
-    book = openpyxl.load_workbook(BytesIO(data))
-    change(book)
-    book.save(output := BytesIO())
-    return output.getvalue()
 
 
 def test_a_workbook_shows_its_statuses_costs_odds_and_plan(site, tab):
@@ -100,7 +93,7 @@ def test_the_file_keeps_the_other_sheets_and_each_note_stays_with_its_order(site
     with ZipFile(BytesIO(before)) as old, ZipFile(BytesIO(after)) as new:
         assert new.namelist() == old.namelist()
         assert len([part for part in old.namelist() if "sheet" in part and old.read(part) != new.read(part)]) == 1
-    orders = openpyxl.load_workbook(BytesIO(after))["Orders"]
+    orders = load(after)["Orders"]
     notes = [orders.cell(row, orders.max_column).value for row in (2, 3, 5)]
     assert notes == ["for the wall", "for the bridge", None]
     assert orders["A4"].value == "// to do"
@@ -254,7 +247,7 @@ def test_a_newer_workbook_that_cannot_be_read_names_its_version(site, tab, monke
 def test_the_house_setting_puts_the_address_in_each_workbook(site):
     address = "https://example.org/loe/check/"
     (site.folder / "campaign.toml").write_text(f'[rules]\ncheck_page = "{address}"\n')
-    summary = openpyxl.load_workbook(BytesIO(latest(site)))["Summary"]
+    summary = load(latest(site))["Summary"]
     assert [cell.hyperlink.target for row in summary.rows for cell in row if cell.value == address] == [address]
 
 

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 from loe.campaign import Upload
 from scripts import check_page
 from scripts.browser import chromium, hosting
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled
 from tests.support.office import needs
 from tests.support.visits import cast, spend
 

@@ -5,7 +5,7 @@ from io import StringIO
 
 import pytest
 
-from scripts.forms import filled
+from tests.support.edits import filled
 from tests.support.visits import spend, words
 
 

@@ -1,15 +1,14 @@
 """Random edits by every way in, beside a plain list. What is shown, what is downloaded and what runs all equal it."""
 
 import random
-from io import BytesIO
 from itertools import count
 
-import openpyxl
 import pytest
 
 from loe.campaign import Upload
 from scripts.forms import workbook
 from tests.support.check_page import CheckTab
+from tests.support.edits import load
 from tests.support.play import codes, run_loe
 from tests.support.visits import Site, Tab
 
@@ -191,7 +190,7 @@ class Player:
             assert self.numbers.setdefault(order["sentence"], order["number"]) == order["number"]
 
     def check_workbook(self):
-        header, *rows = openpyxl.load_workbook(BytesIO(self.downloaded()))["Orders"].values
+        header, *rows = load(self.downloaded())["Orders"].values
         written = [dict(zip(header, row, strict=True)) for row in rows]
         found = [row["Amount"] or row["Phase"] for row in written if row["Action"]]
         assert found == [cells(order).get("Amount") or cells(order)["Phase"] for order in self.plain]

@@ -7,7 +7,8 @@ import pytest
 from loe.campaign import Upload
 from loe.reports.budget import Flow
 from loe.web.shared.chart import Chart
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled
 from tests.support.visits import Site, cast, spend, words
 
 CSV = ("orders.csv", b"Action,Amount\nspend,5 Ether\n")

@@ -1,14 +1,12 @@
 """A workbook written in mid-month holds all that its power has sent, so sending it back loses nothing."""
 
-from io import BytesIO
-
-import openpyxl
 import pytest
 
 from loe.campaign import Campaign
 from loe.engine.preview import preview_month
 from loe.rules.house import HouseRules
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled, load
 from tests.support.formula_engines import shown
 from tests.support.office import convert, needs_office, read_only
 from tests.support.order_forms import OK, changed_by_recalculation
@@ -115,7 +113,7 @@ def test_edits_that_await_a_ruling_and_the_confirmed_figures_are_still_there(gam
 
     game.run("submit", edited(joined, edit))
     path, before = reissued(game, tmp_path), outcome(game)
-    book = openpyxl.load_workbook(BytesIO(path.read_bytes()))
+    book = load(path)
     assert cell(book["Budget"], "Monthly income", 2).value == 70
     assert ("Figures confirmed", "yes") in [row[:2] for row in book["Power"].values]
     game.run("submit", path)

@@ -3,14 +3,14 @@
 import re
 
 import pytest
-from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from loe.campaign import Campaign
 from loe.formats.marked_copy import marked
 from loe.rules import limits
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled, load
 from tests.support.play import Game, run_loe
 from tests.support.powers import sent_out
 from tests.support.saved_files import HEADER, parts, read, xlsx
@@ -56,7 +56,7 @@ def test_a_statement_with_no_room_for_the_year_brings_its_early_months_forward(g
     for _ in range(4):
         book = campaign.turn(allow_missing=True).files.workbooks["Vael"]
 
-    brought_forward, *rows = load_workbook(book)["Statement"].iter_rows(min_row=2, values_only=True)
+    brought_forward, *rows = load(book)["Statement"].iter_rows(min_row=2, values_only=True)
     assert brought_forward[1:5] == ("Y1 M3", "Ether", None, 100_000 - 6)
     assert "earlier workbooks" in brought_forward[6]
     assert [row[1] for row in rows] == ["Y1 M3"] * 3 + ["Y1 M4"] * 3

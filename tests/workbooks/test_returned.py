@@ -3,7 +3,8 @@
 import pytest
 
 from loe.campaign import Campaign
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import filled
 from tests.support.messages import mentions, suggesting
 from tests.support.play import Game, codes
 from tests.support.powers import VAEL, cell, edited, places, sent_out

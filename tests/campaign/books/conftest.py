@@ -9,8 +9,6 @@ M3             +5, trade +7                                 trade −2, unmatche
 Korr has 20 Ether and 1 Geode, gains 1 Geode a month, and ends with 17 Ether and 9 Geodes.
 """
 
-import shutil
-
 import pytest
 
 from tests.support.play import Game
@@ -57,6 +55,4 @@ def three_months(tmp_path_factory):
 @pytest.fixture
 def played(three_months, tmp_path):
     """A copy that the test may change."""
-    game = Game(tmp_path / "game")
-    shutil.copytree(three_months.folder, game.folder, dirs_exist_ok=True)
-    return game
+    return three_months.copied_into(tmp_path)

@@ -1,11 +1,9 @@
 """What a player can prove without the moderator, on the three months that `conftest` adds up."""
 
-from io import BytesIO
-
-import openpyxl
 import pytest
 
 from loe import player
+from tests.support.edits import dump, load
 
 
 def written(game, month):
@@ -14,12 +12,11 @@ def written(game, month):
 
 def forged(path, change):
     """The workbook after `change` has had its Statement's rows of Ether, as cells by column."""
-    book = openpyxl.load_workbook(path)
+    book = load(path)
     header, *rows = [row for row in book["Statement"].iter_rows() if sum(cell.value is not None for cell in row) > 1]
     named = [{title.value: cell for title, cell in zip(header, row, strict=True)} for row in rows]
     change([row for row in named if row["Resource"].value == "Ether"])
-    book.save(data := BytesIO())
-    return "forged.xlsx", data.getvalue()
+    return "forged.xlsx", dump(book)
 
 
 def change_an_amount(rows):
@@ -70,7 +67,7 @@ def test_a_correction_passes_and_is_named(played):
 
 
 def summary_of(path):
-    return {row[0]: row[1] for row in openpyxl.load_workbook(path)["Summary"].iter_rows(max_col=2, values_only=True)}
+    return {row[0]: row[1] for row in load(path)["Summary"].iter_rows(max_col=2, values_only=True)}
 
 
 def test_the_news_has_every_workbooks_stamp_and_the_months_corrections(played):

@@ -1,9 +1,9 @@
 import shutil
 
-import openpyxl
 import pytest
 
-from scripts.forms import filled, workbook
+from scripts.forms import workbook
+from tests.support.edits import dump, filled, load
 from tests.support.messages import mentions
 from tests.support.play import Game, codes
 from tests.support.tampering import rewrite_history
@@ -21,11 +21,10 @@ def entry(game, words, resource="Ether"):
 
 def edited(game, sheet, change):
     """Vael's latest workbook, after `change` has had the sheet's rows as cells by column."""
-    book = openpyxl.load_workbook(written(game, 4))
+    book = load(written(game, 4))
     header, *rows = [row for row in book[sheet].iter_rows() if sum(cell.value is not None for cell in row) > 1]
     change([{title.value: cell for title, cell in zip(header, row, strict=True)} for row in rows])
-    book.save(path := game.file(b""))
-    return path
+    return game.file(dump(book))
 
 
 def row_of(rows, number, resource="Ether"):
