@@ -226,12 +226,12 @@ class ChosenBudget:
     """The `powers` and `years` to choose from, and the `budgets` chosen: by default the first power's, this year."""
 
     def __init__(self, uow: UnitOfWork, power: str, year: str) -> None:
-        from loe.campaign.books.statements import budgets_of
+        from loe.campaign.books.statements import Budgets
 
         first = uow.journal.seal_at(1) or uow.world
         self.powers = power_names(uow)
         self.years = range(year_of(first.turn), year_of(uow.world.turn) + 1)
-        self.budgets = budgets_of(uow, power or next(iter(self.powers), ""), year or None)
+        self.budgets = Budgets(uow, power or next(iter(self.powers), ""), year or None)
 
 
 class MonthEvents:

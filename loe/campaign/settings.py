@@ -31,6 +31,14 @@ class CampaignSettings(Struct, frozen=True):
     name: str
     rules: HouseRules
 
+    def edited(self, text: str, new: "CampaignSettings") -> str:
+        """The file's text with the new settings in place of these, and its comments kept."""
+        import tomlkit
+
+        document = tomlkit.parse(text)
+        _update(document, *msgspec.json.decode(msgspec.json.encode((self, new))))  # JSON, like TOML, has no tuples.
+        return tomlkit.dumps(document)
+
 
 def read_settings(folder: Path) -> CampaignSettings:
     """Read and check the folder's campaign.toml."""
@@ -187,15 +195,6 @@ def rule_schemas() -> dict[str, dict[str, Any]]:
     """Each house rule's JSON schema, which holds its description and its choices."""
     schemas: dict[str, dict[str, Any]] = msgspec.json.schema(HouseRules)["$defs"]["HouseRules"]["properties"]
     return schemas
-
-
-def edited_text(text: str, old: CampaignSettings, new: CampaignSettings) -> str:
-    """The file's text with the new settings in place of the old, and its comments kept."""
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    _update(document, *msgspec.json.decode(msgspec.json.encode((old, new))))  # Like TOML, JSON has lists for tuples.
-    return tomlkit.dumps(document)
 
 
 def _update(table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:

@@ -22,7 +22,7 @@ from loe.rules.ranks import CLASSES, parse_aoe, parse_rank
 from loe.rules.rows import Cells, Row
 from loe.rules.spells import free_classes, is_major, quote_spell, quote_summoning
 from loe.rules.text import join_with_and
-from loe.rules.units import Design, Kind, parse_advancement, quote_artifice, quote_build, quote_starting_army
+from loe.rules.units import Design, Kind, parse_advancement
 
 if TYPE_CHECKING:
     from loe.reports.casters import Candidate, Casters, Owner
@@ -187,9 +187,9 @@ def artifice(
     if unit and given.owner and not problems:
         problems = given.owner.check_artificer(design)
     if starting:
-        quote = quote_starting_army(design, batches, design.advancement)
+        quote = design.quote_starting_army(batches, design.advancement)
     else:
-        quote = quote_artifice(design, batches, geodes=geodes)
+        quote = design.quote_artifice(batches, geodes=geodes)
     _present(given.priced(quote, Priced.ARTIFICING, problems))
 
 
@@ -209,7 +209,7 @@ def build(
     batches = given.number("quantity", parse_positive, _ONE)
     given.finish()
 
-    quote = quote_build(design, batches, given.rules)
+    quote = design.quote_build(batches, given.rules)
     note = "" if given.rules.build_months_per_point else "the rules give it no time: the order's Delivery says when"
     _present(given.priced(quote, Priced.UNITS, design.check_kind(unit, Kind.TECHNOLOGICAL)), note=note)
 

@@ -33,7 +33,6 @@ from loe.rules.remedies import Remap, WayOut
 from loe.rules.rows import Cells, Row
 from loe.rules.sheet_names import READ_ME
 from loe.rules.text import join_with_and, name_key, tidy
-from loe.rules.units import quote_artifice
 from loe.workbooks.layout import ASSETS, BUDGET, BUILDS, CASTINGS, MAGES, POWER, SPELLBOOK, UNITS, Sheet
 from loe.workbooks.read.headings import heading_key, proper_sheet_name
 from loe.workbooks.read.post_outline import settings
@@ -256,7 +255,7 @@ def read_recast(
 
 
 def _check_army_totals(file: RecastFile, power: Power) -> Iterator[Problem]:
-    price = sum((quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO) for unit in power.units.values()), ZERO)
+    price = sum((unit.design.quote_artifice(unit.owned).cost.get(PP, ZERO) for unit in power.units.values()), ZERO)
     for total in (total for tab in file.tabs for total in tab.army_totals):
         if (stated := parsed(parse_cost, total.text)) is None:
             message = f"this total is not read; if it is the army's, type it as {format_number(price)} PP"

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import count_batches, show_batches
 from loe.engine.model.castings import names
-from loe.engine.model.holdings import ONE, Build, Casting, Journey, Purchase, State
-from loe.engine.model.places import show_position
+from loe.engine.model.holdings import ONE, Build, Casting, Journey, Purchase, State, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Result
 from loe.engine.orders.columns import MONTHLY, parse_repeat

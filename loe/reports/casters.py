@@ -53,17 +53,47 @@ class Candidate(Struct, frozen=True):
     latest: Trial | None = None
 
 
-class Casters(Struct, frozen=True):
-    """All who are `able` to do a casting, the soonest ready first, and whoever its order `named`, able or not.
+class Casters:
+    """A casting's order, tried on each of the power's mages and on the one that it `named`. `by` is when it is wanted.
 
-    `unable` has what stops each of the others, by name, the highest in rank first.
+    Those who are `able` come soonest ready first. `unable` has what stops each of the others, highest in rank first.
+    With no Magic, each mage takes her strongest category at the order's ML.
     """
 
-    power_view: PowerView
-    named: Candidate | None
-    able: list[Candidate]
-    by: int | None
-    unable: dict[str, Sequence[Problem]]
+    def __init__(
+        self, view: PowerView, orders: Submission, cells: dict[str, str], by: str = "", unit: Unit | None = None
+    ) -> None:
+        now = view.situation.turn
+        self.power_view = view
+        self.by = last = parse_through(by, now, "the month to have it by") if by else None
+        bench = TrialBench(view.power, view.situation, orders, unit)
+
+        def caster(name: str) -> Candidate:
+            order = _order_for(view.power, name, cells)
+            trial = bench.trial(order)
+            risk = bench.risk(trial, view.places)
+            if trial.quote.problems:
+                return Candidate(name, trial, risk)
+            soonest = bench.first_free(order, bench.months())
+            latest = bench.first_free(order, range(last, now - 1, -1), by=last) if last is not None else None
+            return Candidate(name, trial, risk, soonest, latest)
+
+        self.named = named = caster(cells["Mage"]) if "Mage" in cells else None
+        self.able: list[Candidate] = []
+        self.unable: dict[str, Sequence[Problem]] = {}
+        serving = teams(view.power)
+        for name in sorted(serving, key=lambda name: -serving[name].rank.value)[: limits.CASTERS]:
+            try:
+                each = named if named and named.name == name else caster(name)
+            except Refused as refusal:
+                refuse_if(problem for problem in refusal.problems if problem.code.startswith(("unreadable", "unknown")))
+                self.unable[name] = refusal.problems
+            else:
+                if each.now.quote.problems:
+                    self.unable[name] = each.now.quote.problems
+                else:
+                    self.able.append(each)
+        self.able.sort(key=lambda each: each.soonest.ready if each.soonest else math.inf)
 
     def document(self, notes: Sequence[str] = ()) -> Document:
         """The named mage's price, with any `notes`, and her risk; and then a line for each who is able."""
@@ -93,46 +123,6 @@ class Casters(Struct, frozen=True):
         if self.by is not None:
             yield show_turn(caster.latest.turn) if caster.latest else Toned("too late", Tone.CAUTION)
         yield f"Risk: {caster.risk or 'none'}"
-
-
-def find_casters(
-    view: PowerView, orders: Submission, cells: dict[str, str], by: str = "", unit: Unit | None = None
-) -> Casters:
-    """Try a casting's order on each of the power's mages, and on its own Mage if it has one.
-
-    `by` is a month to have it by. With no Magic, each mage takes her strongest category at the order's ML.
-    """
-    now = view.situation.turn
-    last = parse_through(by, now, "the month to have it by") if by else None
-    bench = TrialBench(view.power, view.situation, orders, unit)
-
-    def caster(name: str) -> Candidate:
-        order = _order_for(view.power, name, cells)
-        trial = bench.trial(order)
-        risk = bench.risk(trial, view.places)
-        if trial.quote.problems:
-            return Candidate(name, trial, risk)
-        soonest = bench.first_free(order, bench.months())
-        latest = bench.first_free(order, range(last, now - 1, -1), by=last) if last is not None else None
-        return Candidate(name, trial, risk, soonest, latest)
-
-    named = caster(cells["Mage"]) if "Mage" in cells else None
-    able = []
-    unable: dict[str, Sequence[Problem]] = {}
-    serving = teams(view.power)
-    for name in sorted(serving, key=lambda name: -serving[name].rank.value)[: limits.CASTERS]:
-        try:
-            each = named if named and named.name == name else caster(name)
-        except Refused as refusal:
-            refuse_if(problem for problem in refusal.problems if problem.code.startswith(("unreadable", "unknown")))
-            unable[name] = refusal.problems
-        else:
-            if each.now.quote.problems:
-                unable[name] = each.now.quote.problems
-            else:
-                able.append(each)
-    able.sort(key=lambda each: each.soonest.ready if each.soonest else math.inf)
-    return Casters(view, named, able, last, unable)
 
 
 def teams(power: Power) -> dict[str, Mage]:
@@ -233,7 +223,7 @@ class Owner:
         chosen = ", ".join(name for name, is_on in options.items() if is_on)
         cells = cells | {"Mage": self._mage, "Unit": unit.name if unit else "", "Options": chosen}
         order = {name: text for name, text in cells.items() if text}
-        return find_casters(self._view, self._orders, order, self._by, unit)
+        return Casters(self._view, self._orders, order, self._by, unit)
 
 
 def owner_of(playing: Sequence[Power], *, mage: str, unit: str) -> str:

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from loe.engine.model.batches import count_batches, loads, show_batches
 from loe.engine.model.battles import Battle, phases_of
 from loe.engine.model.castings import is_within
-from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit
-from loe.engine.model.places import show_position
+from loe.engine.model.holdings import ONE, Casting, Form, Journey, Mage, State, Unit, show_position
 from loe.engine.model.power import Power
 from loe.engine.model.records import Fate, Report, Result, Status
 from loe.engine.model.situation import Situation
@@ -29,7 +28,7 @@ from loe.rules.magic import show_magic
 from loe.rules.numbers import format_number
 from loe.rules.spells import quote_charge, quote_spell, quote_summoning
 from loe.rules.text import capitalised, join_with_and, joined, name_key, plural, sentence
-from loe.rules.units import Kind, quote_artifice, quote_build
+from loe.rules.units import Kind
 
 
 class Enchanted:
@@ -254,9 +253,9 @@ class _Muster:
         carried = (number for batch in shares for number in power.index.on_batch.get((unit.name, batch), ()))
         prices = [item for number in carried for item in self._price(power.castings[number]).items()]
         if unit.design.kind is Kind.ARTIFICED:
-            prices += quote_artifice(unit.design, there.owned).cost.items()
+            prices += unit.design.quote_artifice(there.owned).cost.items()
         else:
-            prices += quote_build(unit.design, there.owned, self._situation.rules).cost.items()
+            prices += unit.design.quote_build(there.owned, self._situation.rules).cost.items()
         carrying = Enchanted(power, there, self._situation.turn)
         return Troops(unit, batches=shares, count=there.owned, enchanted=carrying, cost=total(prices))
 

@@ -23,7 +23,7 @@ from loe.rules.magic import highest_level, show_magic
 from loe.rules.numbers import format_number, round_up
 from loe.rules.problems import Problem
 from loe.rules.text import joined, name_key, plural
-from loe.rules.units import Kind, quote_artifice, quote_starting_army
+from loe.rules.units import Kind
 
 _FLOWS = attrgetter("yearly_income", "monthly_income", "yearly_upkeep", "monthly_upkeep")
 _SKIPPED = ("unread", "skipped-row", "unknown-column", "unknown-sheet")
@@ -59,8 +59,8 @@ class UnitProfile:
 
     def __init__(self, unit: Unit) -> None:
         design = unit.design
-        plain = quote_artifice(design)
-        hastened = quote_artifice(design, geodes=True)
+        plain = design.quote_artifice()
+        hastened = design.quote_artifice(geodes=True)
         is_artificed = design.kind is Kind.ARTIFICED
         self.name = unit.name
         self.kind = design.kind
@@ -71,7 +71,7 @@ class UnitProfile:
         self.batches = unit.owned
         self.batch_size = design.batch_size or None
         self.batch_price = plain.cost.get(PP, ZERO)
-        self.total_price = quote_artifice(design, unit.owned).cost.get(PP, ZERO)
+        self.total_price = design.quote_artifice(unit.owned).cost.get(PP, ZERO)
         self.batch_upkeep = {resource: round_up(figure) for resource, figure in design.upkeep_per_batch.items()}
         self.months = plain.weeks // WEEKS_PER_MONTH if is_artificed else None
         self.months_with_geodes = hastened.weeks // WEEKS_PER_MONTH if is_artificed else None
@@ -171,7 +171,7 @@ def _places(power: Power) -> dict[str, list[str]]:
 
 def _starting_army(power: Power) -> Amounts:
     units = (unit for unit in power.units.values() if unit.design.kind is Kind.ARTIFICED)
-    quotes = (quote_starting_army(unit.design, unit.owned, highest_level(power.skill)) for unit in units)
+    quotes = (unit.design.quote_starting_army(unit.owned, highest_level(power.skill)) for unit in units)
     return total(term for quote in quotes for term in quote.cost.items())
 
 

@@ -129,50 +129,46 @@ class Design(Struct, frozen=True, omit_defaults=True):
             return []
         return [Problem("not-applicable", f"{name} is {self.kind}, not {kind}", "Unit")]
 
+    def quote_build(self, batches: Fraction, rules: HouseRules) -> Quote:
+        """Price and time ordinary batches."""
+        return self._quote_batches(batches, Account.UNITS, "level", Fraction(str(rules.build_months_per_point)))
+
+    def quote_starting_army(self, batches: Fraction, level: Fraction) -> Quote:
+        """Price artificed units at game start, when the ML is the power's highest level and there is no wait."""
+        quote = Design(self.kind, self.base_cost, level, self.capabilities).quote_artifice(batches)
+        return Quote(quote.charges, quote.working[:1])
+
+    def quote_artifice(self, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
+        """Price and time an artificed design, whose advancement is its magic level."""
+        rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
+        quote = self._quote_batches(batches, Account.ARTIFICING, "ML", Fraction(rate))
+        if not geodes:
+            return quote
+        exact = self.base_cost * batches
+        spent = round_up(exact)
+        size = f"base {format_number(self.base_cost)} × {plural(format_number(batches), 'batch')}"
+        price, time = quote.working
+        working = (price, f"{size} = {plural(format_number(spent), 'Geode')}", time)
+        charges = (*quote.charges, Posting(Account.ARTIFICING, GEODES, spent))
+        return Quote(charges, working, quote.weeks, exact=(*quote.exact, exact))
+
+    def _quote_batches(self, batches: Fraction, account: Account, scale: str, rate: Fraction) -> Quote:
+        """Price batches built side by side, in `rate` months for each point. `scale` names their advancement."""
+        points = self.base_cost + self.capabilities
+        exact = points * self.advancement * batches
+        price = round_up(exact)
+        months = math.ceil(points * rate)
+        size = f"(base {format_number(self.base_cost)} + {self.capabilities} added)"
+        count = plural(format_number(batches), "batch")
+        working = [f"{size} × {scale} {format_number(self.advancement)} × {count} = {format_number(price)} PP"]
+        if rate:
+            working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
+        return Quote((Posting(account, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))
+
 
 def parse_advancement(text: str, mark: Mark = "") -> Fraction:
     """Read a level of advancement: `2`, `TL2` or `ML 4`."""
     return parse_non_negative(re.sub(r"(?i)^\s*[tm]l", "", text), mark)
-
-
-def _quote_batches(design: Design, batches: Fraction, account: Account, scale: str, rate: Fraction) -> Quote:
-    """Price batches that are built side by side, in `rate` months for each point. `scale` names their advancement."""
-    points = design.base_cost + design.capabilities
-    exact = points * design.advancement * batches
-    price = round_up(exact)
-    months = math.ceil(points * rate)
-    size = f"(base {format_number(design.base_cost)} + {design.capabilities} added)"
-    count = plural(format_number(batches), "batch")
-    working = [f"{size} × {scale} {format_number(design.advancement)} × {count} = {format_number(price)} PP"]
-    if rate:
-        working.append(f"{size} × {format_number(rate)} = {plural(months, 'month')}")
-    return Quote((Posting(account, PP, price),), tuple(working), months * WEEKS_PER_MONTH, exact=(exact,))
-
-
-def quote_build(design: Design, batches: Fraction, rules: HouseRules) -> Quote:
-    """Price and time ordinary batches."""
-    return _quote_batches(design, batches, Account.UNITS, "level", Fraction(str(rules.build_months_per_point)))
-
-
-def quote_artifice(design: Design, batches: Fraction = Fraction(1), *, geodes: bool = False) -> Quote:
-    """Price and time an artificed design, whose advancement is its magic level."""
-    rate = MONTHS_PER_POINT_WITH_GEODES if geodes else MONTHS_PER_POINT
-    quote = _quote_batches(design, batches, Account.ARTIFICING, "ML", Fraction(rate))
-    if not geodes:
-        return quote
-    exact = design.base_cost * batches
-    spent = round_up(exact)
-    size = f"base {format_number(design.base_cost)} × {plural(format_number(batches), 'batch')}"
-    price, time = quote.working
-    working = (price, f"{size} = {plural(format_number(spent), 'Geode')}", time)
-    charges = (*quote.charges, Posting(Account.ARTIFICING, GEODES, spent))
-    return Quote(charges, working, quote.weeks, exact=(*quote.exact, exact))
-
-
-def quote_starting_army(design: Design, batches: Fraction, level: Fraction) -> Quote:
-    """Price artificed units at game start, when the ML is the power's highest level and there is no wait."""
-    quote = quote_artifice(Design(design.kind, design.base_cost, level, design.capabilities), batches)
-    return Quote(quote.charges, quote.working[:1])
 
 
 def check_artificer(who: str, skill: Skill, design: Design, categories: Categories) -> list[Problem]:

@@ -294,12 +294,14 @@ class ModeratorRouter(APIRouter):
     def __init__(self) -> None:
         super().__init__(prefix="/m/{secret}")
 
-    def show(self, path: str, template: str, query: Callable[..., object], **context: object) -> None:
-        """Add a page that shows the answer to one query."""
+    def show(self, path: str, template: str, query: Callable[..., object], *names: str, **context: object) -> None:
+        """Add a page for one query, which takes those `names` from the address. Its template gets the `power`."""
 
         @self.get(path)
         def route(visit: Visiting) -> Response:
-            return visit.page(template, visit.campaign.page(query), **context)
+            asked = {name: visit.request.query_params.get(name, "") for name in (*names, "power")}
+            arguments = (chosen_month(asked[name]) if name == "month" else asked[name] for name in names)
+            return visit.page(template, visit.campaign.page(query, *arguments), power=asked["power"], **context)
 
     def offer(self, path: str, make: Callable[[Campaign], Upload]) -> None:
         """Add a file to download."""

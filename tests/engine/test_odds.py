@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from loe.engine.phases.month import run_month
 from loe.modules.attached import outcomes
-from loe.reports.casters import find_casters
+from loe.reports.casters import Casters
 from loe.reports.data import PowerView
 from tests.support.harness import Play, sent
 
@@ -49,7 +49,7 @@ def test_a_trial_spell_comes_after_the_months_orders(play):
     orders = sent("Vael.xlsx", ["cast | Mage=Rhea | Magic=D3 | Quantity=4"])
     power = play.power()
     situation = play.world.situation(play.config.rules)
-    trial = find_casters(PowerView(power, situation), orders, {"Action": "cast", "Mage": "Rhea", "Magic": "D3"}).named
+    trial = Casters(PowerView(power, situation), orders, {"Action": "cast", "Mage": "Rhea", "Magic": "D3"}).named
     assert trial.risk.odds == {"calamity": 1}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from loe.reports.casters import find_casters
+from loe.reports.casters import Casters
 from loe.reports.data import PowerView
 from loe.rules.calendar import show_turn, show_week
 from loe.rules.problems import Refused
@@ -13,7 +13,7 @@ MONTH_LONG = {"Action": "cast", "Magic": "D5"}
 
 def casters(play, cells=MONTH_LONG, by=""):
     view = PowerView(play.power(), play.world.situation(play.config.rules))
-    return {each.name: each for each in find_casters(view, play.world.submission(play.power()), cells, by).able}
+    return {each.name: each for each in Casters(view, play.world.submission(play.power()), cells, by).able}
 
 
 def dates(caster):
@@ -83,5 +83,5 @@ def test_if_nobody_can_the_nearest_mage_says_why():
     play = Play(Mages="| Name | Rank | Magic |\n| Maren | Archmage | Me4 |\n| Ysolde | Archmage | D5, Move 3 |")
     view = PowerView(play.power(), play.world.situation(play.config.rules))
     cells = {"Action": "cast", "Magic": "D4 + Move 2", "AoE": "V"}
-    reason = find_casters(view, play.world.submission(play.power()), cells).document().blocks[-1].blocks[-1]
+    reason = Casters(view, play.world.submission(play.power()), cells).document().blocks[-1].blocks[-1]
     assert "Ysolde" in reason.label and "Oracle" in reason.text

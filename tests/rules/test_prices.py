@@ -16,7 +16,7 @@ from loe.rules.spells import (
     spell_weeks,
     summoning_weeks,
 )
-from loe.rules.units import Design, Kind, quote_artifice, quote_starting_army
+from loe.rules.units import Design, Kind
 
 RULES = HouseRules()
 
@@ -131,7 +131,7 @@ def test_a_summoning_shows_the_spell_and_the_being_apart():
 
 
 def test_artificing_shows_its_pp_geodes_and_months():
-    assert quote_artifice(design(base=2, capabilities=1), Fraction(4), geodes=True).working == (
+    assert design(base=2, capabilities=1).quote_artifice(Fraction(4), geodes=True).working == (
         "(base 2 + 1 added) × ML 3 × 4 batches = 36 PP",
         "base 2 × 4 batches = 8 Geodes",
         "(base 2 + 1 added) × 3 = 9 months",
@@ -139,11 +139,11 @@ def test_artificing_shows_its_pp_geodes_and_months():
 
 
 def test_batches_are_artificed_side_by_side():
-    assert quote_artifice(design(), Fraction(10)).weeks == 5 * 4
+    assert design().quote_artifice(Fraction(10)).weeks == 5 * 4
 
 
 def test_a_starting_army_is_priced_at_the_powers_highest_level_with_no_wait():
-    quote = quote_starting_army(design(base=2, capabilities=1), Fraction(2), Fraction(5))
+    quote = design(base=2, capabilities=1).quote_starting_army(Fraction(2), Fraction(5))
     assert (quote.cost, quote.weeks) == ({"PP": 3 * 5 * 2}, 0)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loe.campaign.books.exports import PostingRow, export_budgets, export_ledger, posting_rows
-from loe.campaign.books.statements import Budgets, GeodeTrail, budgets_of, whole_statement
+from loe.campaign.books.statements import Budgets, GeodeTrail, whole_statement
 from loe.campaign.folder import Folder
 from loe.campaign.publication import pending_files, publish, workbook_data
 from loe.campaign.services.intake import parse_argument
@@ -62,7 +62,7 @@ class Books:
         With no `power` it has every power's, so it is for the moderator alone.
         """
         with self._folder.unit_of_work() as uow:
-            return budgets_of(uow, power, year)
+            return Budgets(uow, power, year)
 
     def forecast(self, power: str) -> Forecast:
         """A power's orders played ahead, with the recap of its past from which its report is made."""

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from loe.campaign.books.statements import LABELS, budgets_of, named_lines
+from loe.campaign.books.statements import LABELS, Budgets, named_lines
 from loe.campaign.folder import Folder, drafting, writing
 from loe.campaign.publication import file_names, month_tag
 from loe.campaign.unit_of_work import UnitOfWork
@@ -326,7 +326,7 @@ def export_ledger(folder: Folder, format: str, out: Path | None, name: str, *, u
 def export_budgets(folder: Folder, out: Path | None, name: str, year: int | str | None) -> Path:
     """Write budgets as CSV."""
     with folder.unit_of_work() as uow:
-        budgets = budgets_of(uow, name, year)
+        budgets = Budgets(uow, name, year)
         power = uow.power(name, retired_too=True) if name else None
         subject = f"budget-for-Y{budgets.year}" if budgets.year else "budget-by-year"
         path = _path(uow, folder, out, power, subject, "csv")

@@ -46,12 +46,33 @@ LABELS = ("power", "resource", "account", "kind", "name", "forecast_from")
 """The columns of the frame and of the CSV file, before those of the figures."""
 
 
-class Budgets(Struct, frozen=True):
-    """Some powers' budgets for a `year`, or for all years if it is None. A latecomer lacks the first `periods`."""
+class Budgets:
+    """The named power's budget, or that of each that had joined by then, for a `year`: by default the open one.
 
-    year: int | None
-    periods: list[str]
-    powers: list[PowerBudget]
+    With `all`, the year is None and each of the `periods` is a year. A latecomer lacks the first of them.
+    """
+
+    def __init__(self, uow: UnitOfWork, name: str, year: int | str | None) -> None:
+        now = uow.world.turn
+        named = uow.power(name, retired_too=True) if name else None
+        entries = defaultdict[int, list[Entry]](list)
+        for line in uow.journal.lines(power=named.id if named else None):
+            entries[line.entry.power].append(line.entry)
+        powers = [named] if named else list(uow.world.powers.values())
+        starts = {power.id: year_start(entries[power.id][0].turn if entries[power.id] else now) for power in powers}
+        years = range(year_of(min(starts.values(), default=now)), year_of(now) + 1)
+        self.year = wanted = read_year(year, years, whose=named.name if named else "the campaign")
+
+        self.powers: list[PowerBudget] = []
+        for power in powers:
+            if wanted is None or year_of(starts[power.id]) <= wanted:
+                view = power_view(uow, power)
+                forecast = (
+                    forecast_of(view, uow.world.submission(power)) if wanted in (None, years[-1]) else Forecast(view)
+                )
+                self.powers.append(Accounts(entries[power.id], starts[power.id], {}, forecast).budget(wanted))
+        months = [f"M{month}" for month in range(1, MONTHS_PER_YEAR + 1)]
+        self.periods = months if wanted else [f"Y{each}" for each in years]
 
     @property
     def columns(self) -> list[str]:
@@ -73,28 +94,6 @@ class Budgets(Struct, frozen=True):
         import pandas
 
         return pandas.DataFrame(self.rows(), columns=self.columns)
-
-
-def budgets_of(uow: UnitOfWork, name: str, year: int | str | None) -> Budgets:
-    """Work out the named power's budget, or that of each that had joined by then. The open year is the default."""
-    now = uow.world.turn
-    named = uow.power(name, retired_too=True) if name else None
-    entries = defaultdict[int, list[Entry]](list)
-    for line in uow.journal.lines(power=named.id if named else None):
-        entries[line.entry.power].append(line.entry)
-    powers = [named] if named else list(uow.world.powers.values())
-    starts = {power.id: year_start(entries[power.id][0].turn if entries[power.id] else now) for power in powers}
-    years = range(year_of(min(starts.values(), default=now)), year_of(now) + 1)
-    wanted = read_year(year, years, whose=named.name if named else "the campaign")
-
-    found = []
-    for power in powers:
-        if wanted is None or year_of(starts[power.id]) <= wanted:
-            view = power_view(uow, power)
-            forecast = forecast_of(view, uow.world.submission(power)) if wanted in (None, years[-1]) else Forecast(view)
-            found.append(Accounts(entries[power.id], starts[power.id], {}, forecast).budget(wanted))
-    months = [f"M{month}" for month in range(1, MONTHS_PER_YEAR + 1)]
-    return Budgets(wanted, months if wanted else [f"Y{each}" for each in years], found)
 
 
 def _lines(flow: Flow) -> Iterator[tuple[tuple[str, str, str], list[Decimal], Decimal]]:

@@ -10,15 +10,7 @@ from msgspec import Struct
 
 from loe.campaign.folder import drafting, writing
 from loe.campaign.services.intake import parse_argument
-from loe.campaign.settings import (
-    SETTINGS,
-    CampaignSettings,
-    check_rules,
-    edited_text,
-    parse_assignments,
-    rule_schemas,
-    rule_values,
-)
+from loe.campaign.settings import SETTINGS, CampaignSettings, check_rules, parse_assignments, rule_schemas, rule_values
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.model.codec import fingerprint
 from loe.ledger.journal import Seal
@@ -146,7 +138,7 @@ def save_rules(uow: UnitOfWork, folder: Path, typed: Mapping[str, str]) -> list[
     refuse_if(lost_categories(uow))
     path = folder / SETTINGS
     with writing(Path(SETTINGS)), drafting(path) as draft:
-        draft.write_text(edited_text(path.read_text(encoding="utf-8-sig"), old, new), encoding="utf-8")
+        draft.write_text(old.edited(path.read_text(encoding="utf-8-sig"), new), encoding="utf-8")
     return changes
 
 

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from loe.campaign.services.intake import PlayerSheetStore, check_turn, collecting, open_files, remember
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ImportCatalogue, ImportTable, Join, Update
-from loe.engine.model.places import where_batches_are
 from loe.engine.model.power import Power
-from loe.engine.model.proposals import differences, is_redeployed
+from loe.engine.model.proposals import differences
 from loe.engine.model.situation import Situation
 from loe.engine.model.world import World
 from loe.importer.power_file import read_recast, recast
@@ -226,8 +225,8 @@ def _left_alone(power: Power, roster: Roster) -> Iterator[str]:
         owned = power.units[key].owned if key in power.units else 0
         if unit.owned and unit.owned != owned:
             yield f"the count of {unit.name} is {format_number(owned)} in the ledger, not {format_number(unit.owned)}"
-        elif unit.owned and "Place" in roster.columns.get("Units", ()) and is_redeployed(power.units[key], unit):
-            yield f"{unit.name} has {where_batches_are(power.units[key])} in the ledger"
+        elif unit.owned and "Place" in roster.columns.get("Units", ()) and power.units[key].is_redeployed(unit):
+            yield f"{unit.name} has {power.units[key].whereabouts} in the ledger"
 
 
 def import_table(uow: UnitOfWork, name: str, file: File) -> Table:

@@ -17,13 +17,14 @@ from msgspec.structs import replace
 from loe.modules.attached import Attachment
 from loe.modules.protocol import Memory
 from loe.rules.amounts import ZERO
-from loe.rules.calendar import year_of
+from loe.rules.calendar import show_turn, year_of
 from loe.rules.catalogue import AnyEffect, Asset, Training
 from loe.rules.house import HouseRules
 from loe.rules.magic import Magic, Skill, casting_level, show_magic
+from loe.rules.numbers import format_number
 from loe.rules.ranks import CLASSES, Rank
 from loe.rules.spells import is_major
-from loe.rules.text import joined, name_key
+from loe.rules.text import join_with_and, joined, name_key
 from loe.rules.units import Design
 
 ONE = Fraction(1)
@@ -49,6 +50,13 @@ class Journey(Struct, frozen=True):
 
     to: str
     due: int
+
+
+def show_position(where: str | Journey) -> str:
+    """Words for where something is, as in `at Ford`."""
+    if isinstance(where, Journey):
+        return f"on the road to {where.to} until {show_turn(where.due)}"
+    return f"at {where}" if where else "at no named place"
 
 
 class Mage(Struct, frozen=True, omit_defaults=True):
@@ -147,6 +155,24 @@ class Unit(Struct, frozen=True, omit_defaults=True):
         if isinstance(where, Journey):
             return replace(batch, place="", journey=where)
         return replace(batch, place="" if name_key(where) == name_key(self.place) else where, journey=None)
+
+    def is_redeployed(self, stated: "Unit") -> bool:
+        """Whether the file has its batches in other places, in a way that only a move can bring about."""
+        return not (self.is_all_at_home and stated.is_all_at_home) and self.deployment != stated.deployment
+
+    @property
+    def whereabouts(self) -> str:
+        """Words for where its batches are, as in `2 at Home and 5 at Ford`."""
+        parties = (f"{format_number(sum(shares.values()))} {show_position(at)}" for at, shares in self.positions())
+        return join_with_and(parties) or "none"
+
+    @property
+    def deployment(self) -> dict[str, Fraction]:
+        """How many batches are in each position, for telling whether two accounts of a unit agree."""
+        counts = defaultdict[str, Fraction](Fraction)
+        for where, shares in self.positions():
+            counts[name_key(show_position(where))] += sum(shares.values())
+        return counts
 
 
 class Form(StrEnum):

@@ -7,9 +7,8 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from loe.engine.model.batches import show_batches
-from loe.engine.model.holdings import Casting, Journey, Mage, Unit
+from loe.engine.model.holdings import Casting, Journey, Mage, Unit, show_position
 from loe.engine.model.power import Power
-from loe.rules.calendar import show_turn
 from loe.rules.numbers import format_number
 from loe.rules.text import join_with_and, name_key, nearest
 
@@ -50,33 +49,12 @@ def at_place(place: str) -> str:
     return f" at {place}" if place else ""
 
 
-def show_position(where: str | Journey) -> str:
-    """Words for where something is, as in `at Ford`."""
-    if isinstance(where, Journey):
-        return f"on the road to {where.to} until {show_turn(where.due)}"
-    return f"at {where}" if where else "at no named place"
-
-
-def where_batches_are(unit: Unit) -> str:
-    """Words for where a unit's batches are, as in `2 at Home and 5 at Ford`."""
-    parties = (f"{format_number(sum(shares.values()))} {show_position(where)}" for where, shares in unit.positions())
-    return join_with_and(parties) or "none"
-
-
 def where_they_are(travellers: Iterable[Mage | Casting]) -> str:
     """Words for where some mages are, or some summonings by their shares of a batch."""
     counts = defaultdict[str, Fraction](Fraction)
     for each in travellers:
         counts[show_position(each.journey or each.place)] += each.share if isinstance(each, Casting) else 1
     return join_with_and(f"{format_number(count)} {position}" for position, count in counts.items()) or "none"
-
-
-def deployment(unit: Unit) -> dict[str, Fraction]:
-    """How many batches are in each position, for telling whether two accounts of a unit agree."""
-    counts = defaultdict[str, Fraction](Fraction)
-    for where, shares in unit.positions():
-        counts[name_key(show_position(where))] += sum(shares.values())
-    return counts
 
 
 def send_batches(power: Power, unit: Unit, numbers: Iterable[int], to: str | Journey) -> None:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loe.engine.model.holdings import Mage, Resource, Unit
-from loe.engine.model.places import deployment, send_batches
+from loe.engine.model.places import send_batches
 from loe.engine.model.power import Change, Power
 from loe.modules.attached import Attachment, show_pairs
 from loe.rules.calendar import year_of
@@ -77,11 +77,6 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
         if text := "; ".join(filter(None, (text, place))):
             changes.append(Change(f"Units, {unit.name}: {text}", fields + moved, units=(replace(unit, batches={}),)))
     return changes
-
-
-def is_redeployed(unit: Unit, stated: Unit) -> bool:
-    """Whether the file has its batches in other places, in a way that only a move can bring about."""
-    return not (unit.is_all_at_home and stated.is_all_at_home) and deployment(unit) != deployment(stated)
 
 
 def _mage_changes(power: Power, stated: Power, columns: Collection[str]) -> Iterator[Change]:

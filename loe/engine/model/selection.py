@@ -16,15 +16,8 @@ from loe.engine.model.batches import (
     show_batches,
     spare_batches,
 )
-from loe.engine.model.holdings import Casting, Mage, Unit
-from loe.engine.model.places import (
-    at_place,
-    same_place,
-    show_position,
-    similar_place,
-    where_batches_are,
-    where_they_are,
-)
+from loe.engine.model.holdings import Casting, Mage, Unit, show_position
+from loe.engine.model.places import at_place, same_place, similar_place, where_they_are
 from loe.engine.model.power import Power
 from loe.rules.numbers import Mark, format_number, parse_number, parse_positive
 from loe.rules.problems import Unreadable, parsed
@@ -103,7 +96,7 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
         raise Unreadable(f"{unit.name} has no batches")
     there = unit.batches_at(which.place) if which.place else held
     if not there:
-        whereabouts = f"it has {where_batches_are(unit)}"
+        whereabouts = f"it has {unit.whereabouts}"
         way_out = _way_out(which.place, unit.garrisons())
         raise Unreadable(f"{unit.name} is not at {which.place}: {whereabouts}; {way_out}")
     for number in which.numbers:
@@ -122,7 +115,7 @@ def select_batches(power: Power, unit: Unit, which: Which, *, bound_for: str = "
     among = {number: share for number, share in there.items() if number not in arrived}
     if which.count > sum(among.values()):
         has = f"{unit.name} has {count_batches(sum(among.values()))}{at_place(which.place)}"
-        in_all = "" if among == held else f" (in all, {where_batches_are(unit)})"
+        in_all = "" if among == held else f" (in all, {unit.whereabouts})"
         raise Unreadable(f"{has}{' to move' if arrived else ''}, not {format_number(which.count)}{in_all}; name fewer")
     if bound_for:
         whole = whole_batches(power, unit, among, which.count)

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from loe.engine.model.assets import training_ends
 from loe.engine.model.batches import loads
 from loe.engine.model.castings import finish
-from loe.engine.model.holdings import NONE, Casting, Form, Mage, State
-from loe.engine.model.places import same_place, show_position
+from loe.engine.model.holdings import NONE, Casting, Form, Mage, State, show_position
+from loe.engine.model.places import same_place
 from loe.engine.model.records import Status, Tally
 from loe.engine.orders.context import OrderContext
 from loe.rules import limits

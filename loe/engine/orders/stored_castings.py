@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import best_first
 from loe.engine.model.castings import finish, is_within
-from loe.engine.model.holdings import Casting, Mage, State
-from loe.engine.model.places import same_place, show_position
+from loe.engine.model.holdings import Casting, Mage, State, show_position
+from loe.engine.model.places import same_place
 from loe.engine.model.records import Tally
 from loe.engine.orders.context import OrderContext
 from loe.engine.orders.schedule import qualified

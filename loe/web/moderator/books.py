@@ -15,13 +15,8 @@ router = ModeratorRouter()
 router.show("/exports", "moderator/exports.html", queries.power_names)
 router.show("/audit", "moderator/audit.html", queries.world)
 router.show("/backups", "moderator/backups.html", queries.world)
+router.show("/budgets", "moderator/budgets.html", queries.ChosenBudget, "power", "year")
 router.offer("/backup", lambda campaign: campaign.downloads.written_by(campaign.backup))
-
-
-@router.get("/budgets")
-def budgets(visit: Visiting, power: str = "", year: str = "") -> Response:
-    """Show one power's budget for a year."""
-    return visit.page("moderator/budgets.html", visit.campaign.page(queries.ChosenBudget, power, year))
 
 
 @router.get("/report")

@@ -19,6 +19,7 @@ from loe.web.moderator.month import ruling_fields
 from loe.web.visits import ChosenMonth, Done, ModeratorRouter, Posted, PostedForm, Visit, Visiting, told
 
 router = ModeratorRouter()
+router.show("/corrections", "moderator/corrections.html", queries.VoidPreview, "month", "order")
 router.show("/forces", "forces.html", forces, layout="moderator/base.html")
 router.command(
     "/withdraw", Campaign.withdraw_event, "Power", "Event", "Subject", "Detail", to="To", says="It will not happen."
@@ -100,13 +101,6 @@ def settle(campaign: Campaign, form: PostedForm) -> Done:
     phase = form.text("phase")
     outcome = campaign.settle(phase, allow_unread=form.has("allow_unread"), allow_new_dice=form.has("allow_new_dice"))
     return told(f"{phase} is settled. Its report is ready to post.", outcome)
-
-
-@router.get("/corrections")
-def corrections(visit: Visiting, month: ChosenMonth, power: str = "", order: str = "") -> Response:
-    """Show one power's orders of a past month, or what voiding the chosen one would do."""
-    view = visit.campaign.page(queries.VoidPreview, month, order)
-    return visit.page("moderator/corrections.html", view, power=power)
 
 
 @router.change("/void")

@@ -30,6 +30,7 @@ from loe.web.shared.templates import edited
 from loe.web.visits import ChosenMonth, Done, ModeratorRouter, PostedForm, PostedInBulk, Visiting, lines_of, told
 
 router = ModeratorRouter()
+router.show("/news", "moderator/news.html", queries.past_news, "month", layout="moderator/base.html")
 router.offer("/workbooks", lambda campaign: campaign.downloads.workbooks())
 router.command("/deadline", Campaign.set_deadline, "deadline", says="The deadline is set.")
 router.command("/withdraw-deadline", Campaign.withdraw_deadline, says="There is no deadline now.")
@@ -37,13 +38,6 @@ router.command("/announce", Campaign.announce, "news", says="It will be in the n
 router.command("/withdraw-news", Campaign.withdraw_news, "line", says="It is out of this month's news.")
 router.command("/withdraw-pass", Campaign.withdraw_pass, "power", says="The pass is taken back.")
 router.command("/tell", Campaign.tell, "power", "word", about="about", says="It will be in that power's next report.")
-
-
-@router.get("")
-def this_month(visit: Visiting, power: str = "") -> Response:
-    """Show who is ready and what the month waits for, with last month's news or one power's report to post."""
-    view = visit.campaign.page(queries.Overview, power)
-    return visit.page("moderator/month.html", view, shown=ruling_fields, power=power)
 
 
 @router.change("/pass")
@@ -120,6 +114,10 @@ def ruling_fields(question: Question) -> RulingFields:
     return RulingFields(*question.cells.values())
 
 
+router.show("", "moderator/month.html", queries.Overview, "power", shown=ruling_fields)
+router.show("/rulings", "moderator/rulings.html", moderator_data, shown=ruling_fields)
+
+
 def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
     """The entries that were changed, by question. One question's fields end alike: `question-2`, `answer-2`."""
     for name, question in form.fields.items():
@@ -129,12 +127,6 @@ def _changed_rulings(form: PostedForm) -> Iterator[tuple[str, RulingFields]]:
             entry = RulingFields(*(form.text(field + ending) for field in fields))
             if entry.version != form.text(f"shown{ending}"):
                 yield question, entry
-
-
-@router.get("/rulings")
-def rulings(visit: Visiting, power: str = "") -> Response:
-    """Show the month's questions: all, or one power's."""
-    return visit.page("moderator/rulings.html", visit.campaign.page(moderator_data), shown=ruling_fields, power=power)
 
 
 @router.change("/rulings", allowed=guards.IN_BULK)
@@ -206,13 +198,6 @@ def _triage(month: Month, power: str) -> tuple[dict[str, int], Report | None]:
     report = reports.get(power, reports[names[0]])
     results = tuple(sorted(report.results, key=_is_troubled, reverse=True))
     return {name: counts[name] for name in names}, replace(report, results=results)
-
-
-@router.get("/news")
-def news(visit: Visiting, month: ChosenMonth) -> Response:
-    """Show the news under the moderator's link."""
-    view = visit.campaign.page(queries.past_news, month)
-    return visit.page("moderator/news.html", view, layout="moderator/base.html")
 
 
 @router.get("/undo")

@@ -15,7 +15,7 @@ from loe.engine.orders.arrivals import Choice, Merge
 from loe.engine.orders.order import COLUMNS as ORDER_COLUMNS
 from loe.engine.orders.order_list import Edit, Verb
 from loe.engine.orders.sentences.lexicon import names_of
-from loe.reports.casters import find_casters
+from loe.reports.casters import Casters
 from loe.reports.data import PowerView
 from loe.reports.order_list import ShownList
 from loe.rules.numbers import parse_whole
@@ -125,6 +125,6 @@ def spell_form(
     values = {"power": orders.with_spellbook(view.power), "cells": cells, "by": by, "classes": classes, "casters": None}
     order = {"Action": CAST.name} | {column: text for column, text in cells.items() if text}
     try:
-        return values | {"casters": find_casters(view, orders, order, by)} if cells["Magic"] else values, ()
+        return values | {"casters": Casters(view, orders, order, by)} if cells["Magic"] else values, ()
     except Refused as refusal:
         return values, refusal.problems

@@ -47,7 +47,7 @@ from loe.rules.spells import (
     summoning_weeks,
 )
 from loe.rules.text import join_with_and
-from loe.rules.units import Design, Kind, check_artificer, quote_artifice, quote_build
+from loe.rules.units import Design, Kind, check_artificer
 from loe.workbooks.order_form.prices import CATEGORIES
 from loe.workbooks.order_form.workings import UNKNOWN, Table, Value
 
@@ -280,10 +280,10 @@ def _making(design: Design, rules: HouseRules) -> dict[str, Value]:
     if design.kind is Kind.SUMMONED:
         return {"being": Fraction(quote_summoning(0, design, rules, share=_MANY).charges[-1].amount) / _MANY}
     if design.kind is not Kind.ARTIFICED:
-        built = quote_build(design, _MANY, rules)
+        built = design.quote_build(_MANY, rules)
         return {"pp": _for_one(built, PP), "months_to_build": built.weeks // WEEKS_PER_MONTH}
-    slow = quote_artifice(design, _MANY)
-    fast = quote_artifice(design, _MANY, geodes=True)
+    slow = design.quote_artifice(_MANY)
+    fast = design.quote_artifice(_MANY, geodes=True)
     return {
         "pp": _for_one(slow, PP),
         "geodes": _for_one(fast, GEODES),

@@ -9,9 +9,8 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loe.engine.model.places import deployment, where_batches_are
 from loe.engine.model.power import Power, Spell
-from loe.engine.model.proposals import differences, is_redeployed
+from loe.engine.model.proposals import differences
 from loe.engine.model.situation import Situation
 from loe.engine.model.submission import Channel, OrderFile, Submission, numbered
 from loe.formats.file_types import PASTED
@@ -120,7 +119,7 @@ def _rebased(stated: Power, baseline: Power, power: Power) -> Power:
     kept.units = _merged_by_key(stated.units, baseline.units, power.units)
     for key, unit in stated.units.items():
         if (was := baseline.units.get(key)) and (now := power.units.get(key)):
-            is_left_alone = deployment(unit) == deployment(was) and bool(was.batches or unit.place == was.place)
+            is_left_alone = unit.deployment == was.deployment and bool(was.batches or unit.place == was.place)
             has_moved_whole = unit.owned == was.owned and unit.is_all_at_home and was.is_all_at_home
             deployed = now if is_left_alone else unit
             if has_moved_whole and not is_left_alone:
@@ -212,8 +211,8 @@ def _overruled_edits(roster: Roster, stated: Power, power: Power) -> Iterator[Pr
     for key, unit in stated.units.items():
         if unit.owned != (owned := power.units[key].owned if key in power.units else 0):
             edits.append((UNITS, key, "Batches", format_number(owned)))
-        elif key in power.units and is_redeployed(power.units[key], unit):
-            edits.append((UNITS, key, "Place", where_batches_are(power.units[key])))
+        elif key in power.units and power.units[key].is_redeployed(unit):
+            edits.append((UNITS, key, "Place", power.units[key].whereabouts))
     for sheet, key, column, truth in edits:
         row = roster.named[sheet.name].get(key)
         if row and (column in row.cells or (column == "Status" and column in row.letters)):

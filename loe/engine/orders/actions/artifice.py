@@ -14,7 +14,7 @@ from loe.rules.amounts import PP, ZERO, Account, PriceInputs, Quote
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.catalogue import Priced
 from loe.rules.numbers import format_number
-from loe.rules.units import Kind, check_artificer, quote_artifice
+from loe.rules.units import Kind, check_artificer
 
 
 def artifice(context: OrderContext) -> None:
@@ -35,7 +35,7 @@ def artifice(context: OrderContext) -> None:
         context.warn("upkeep-unknown", f"the capabilities of {unit.name} add upkeep; give its WU, IUU and EU", "Unit")
     check_room_for_batches(context, unit, batches)
 
-    quote = quote_artifice(design, batches, geodes="geodes" in context.order.options)
+    quote = design.quote_artifice(batches, geodes="geodes" in context.order.options)
     quote = context.own_price(quote, Priced.ARTIFICING)
     price = quote.cost.get(PP, ZERO)
     paid = _first_instalment(context, price)

@@ -13,7 +13,7 @@ from loe.engine.orders.speech import FOR_MONTHS, Idiom, Sense
 from loe.rules.amounts import ZERO, Account, PriceInputs, Quote, show_amounts
 from loe.rules.calendar import WEEKS_PER_MONTH, show_turn
 from loe.rules.catalogue import Priced
-from loe.rules.units import Kind, quote_build
+from loe.rules.units import Kind
 
 
 def build(context: OrderContext) -> None:
@@ -26,7 +26,7 @@ def build(context: OrderContext) -> None:
         instead = "artifice" if unit.design.kind is Kind.ARTIFICED else "summon"
         context.fault("not-applicable", f"{unit.name} is {unit.design.kind}; use the {instead} order", "Unit")
     check_room_for_batches(context, unit, batches)
-    formula = context.own_price(quote_build(unit.design, batches, context.rules), Priced.UNITS)
+    formula = context.own_price(unit.design.quote_build(batches, context.rules), Priced.UNITS)
     due = _due(context, months=formula.weeks // WEEKS_PER_MONTH)
     price = _price(context, formula)
     draft = quote_draft(power, unit, batches, Account.UNITS)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from loe.engine.model.batches import count_batches, show_batches
 from loe.engine.model.castings import names, slow_unaided_work
-from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit
-from loe.engine.model.places import same_place, send, send_batches, show_position, where_batches_are, where_they_are
+from loe.engine.model.holdings import Casting, Journey, Mage, State, Unit, show_position
+from loe.engine.model.places import same_place, send, send_batches, where_they_are
 from loe.engine.model.records import March, Status
 from loe.engine.model.selection import whole_batches
 from loe.engine.orders.action import COSTS_NOTHING, Action, VoidContext, VoidRule
@@ -107,7 +107,7 @@ def _choose_batches(context: OrderContext, unit: Unit) -> dict[int, Fraction]:
             context.stop("too-few-batches", message, "Target")
         return {number: able[number] for number in named}
     if not able or sum(able.values()) < (count or 0):
-        _stop_for_too_few(context, "too-few-batches", f"{unit.name} has {where_batches_are(unit)}")
+        _stop_for_too_few(context, "too-few-batches", f"{unit.name} has {unit.whereabouts}")
     shares = whole_batches(context.power, unit, able, count) if count else able
     if count and sum(shares.values()) != count:
         cause = f"a batch is never split, and {show_batches(able)} cannot make up {format_number(count)}"

@@ -7,17 +7,7 @@ from itertools import accumulate, chain, filterfalse, groupby, islice
 
 from loe.engine.orders.sentences import vocabulary
 from loe.engine.orders.sentences.lexicon import Lexicon, Mention
-from loe.engine.orders.sentences.vocabulary import (
-    BALANCES,
-    BEFORE_A_NAME,
-    BREAKS,
-    LANDMARKS,
-    ORDINALS,
-    PRICES,
-    RATES,
-    SUMS,
-    UNSAFE,
-)
+from loe.engine.orders.sentences.vocabulary import BALANCES, BREAKS, LANDMARKS, ORDINALS, PRICES, RATES, SUMS, UNSAFE
 from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, reserved_words
 from loe.engine.orders.sentences.words import Words
 from loe.engine.orders.speech import Sense
@@ -196,7 +186,7 @@ class Mentions:
     def _after(self, number: Mention, senses: int) -> Iterator[Mention]:
         """The names that a number may count: the next or, doubtfully, one a word or two further on."""
         start = number.end
-        while self.words.key(start) in BEFORE_A_NAME and not self.at(start, _COUNTED | Sense.RESOURCE):
+        while self.words.key(start) in vocabulary.BEFORE_A_NAME and not self.at(start, _COUNTED | Sense.RESOURCE):
             start += 1
         yield from self.at(start, senses)
         for at in range(start, min(start + _MOST_SMALL_WORDS, len(self.words))):

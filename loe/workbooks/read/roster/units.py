@@ -22,7 +22,7 @@ from loe.rules.numbers import Mark, format_number, parse_non_negative, parse_pos
 from loe.rules.problems import Unreadable, parsed
 from loe.rules.rows import Cells
 from loe.rules.text import choice_parser, name_key, nearest, parse_name, parse_yes_no, plural, unknown
-from loe.rules.units import Capability, Design, Kind, parse_advancement, parse_capabilities, quote_artifice
+from loe.rules.units import Capability, Design, Kind, parse_advancement, parse_capabilities
 from loe.workbooks.layout import BUILDS, UNITS
 from loe.workbooks.read.roster.context import Roster, RowValues, apply_update, parse_figure, position_cells, row_values
 
@@ -182,13 +182,13 @@ def _check_stated_costs(roster: Roster, cells: Cells, unit: Unit) -> None:
     together = cells.number("Total cost", parse_cost, None)
     if cells.problems:
         return
-    quote = quote_artifice(unit.design)
+    quote = unit.design.quote_artifice()
     price = quote.cost.get(PP, ZERO)
     if each is not None and round_up(each) != price:
         stated = f"{unit.name}: {format_number(each)} PP a batch is stated"
         message = f"{stated}, where the formula gives {format_number(price)}: {quote.working[0]}"
         roster.warn(cells.row, "Batch cost", "cost-differs", message)
-    total = quote_artifice(unit.design, unit.owned).cost.get(PP, ZERO)
+    total = unit.design.quote_artifice(unit.owned).cost.get(PP, ZERO)
     if together is not None and round_up(together) != total and (each is None or each * unit.owned != together):
         stated = f"{unit.name}: {format_number(together)} PP is stated for {plural(format_number(unit.owned), 'batch')}"
         message = f"{stated}, where the formula gives {format_number(total)}"
