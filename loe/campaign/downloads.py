@@ -51,8 +51,9 @@ class Downloads:
             pending = publication.pending_files(uow, world.playing)
         names = publication.file_names(world.powers.values(), world.turn)
         with ZipFile(packed := BytesIO(), "w") as archive:
-            for data in pending.powers:
-                archive.writestr(names[data.power_view.power.id], power_workbook(data))
+            books = self._folder.workers.map(power_workbook, pending.powers, len(pending.powers))
+            for power, book in zip(world.playing, books, strict=True):
+                archive.writestr(names[power.id], book)
             archive.writestr(publication.moderator_file_name(world.turn), moderator_workbook(pending.moderator))
         return Upload(f"workbooks-{publication.month_tag(world.turn)}.zip", packed.getvalue())
 

@@ -55,7 +55,7 @@ def audit(
     if power and not file:
         raise BadParameter("--power needs the FILE that holds that power's budget")
     try:
-        game = campaign()
+        game = campaign(for_workers="loe.campaign.services.replay" if replay else "")
         found = game.audit(replay=replay)
     except Refused as refusal:
         if file and refusal.problems[0].code == "no-campaign":

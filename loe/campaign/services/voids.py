@@ -170,10 +170,7 @@ def void_order(
     sides = [(month.reports[power.id], result)]
     sides += [(each, other) for each in month.reports.values() for other in each.results if other.id == result.partner]
     lines = (line for line in uow.journal.lines(since=turn) if line.entry.kind not in RESTATED)
-    months = filter(None, map(uow.month, range(turn + 1, uow.world.turn)))
-    later = [report for each in months for report in each.reports.values()]
-    later += (month_so_far(each, uow.world.turn, None) for each in uow.world.playing)
-    orders = [_PastOrder(uow, report, side, later) for report, side in sides]
+    orders = [_PastOrder(uow, report, side) for report, side in sides]
     dependents = tuple(dependent for order in orders for dependent in order.dependents())
     ids = {side.id for _, side in sides}
     act = Void(
@@ -192,13 +189,19 @@ def void_order(
 class _PastOrder:
     """An order that is to be voided, and what the ledger knows of what followed it."""
 
-    def __init__(self, uow: UnitOfWork, report: Report, result: Result, later: Sequence[Report]) -> None:
+    def __init__(self, uow: UnitOfWork, report: Report, result: Result) -> None:
         self.power = report.power
         self._uow = uow
         self._report = report
         self._result = result
-        self._later = later
         self._before = self._world_before()
+
+    def _later(self, powers: Sequence[int] | None = None) -> Iterator[Report]:
+        """Yield the reports since then, a month at a time, as years of them would fill the memory."""
+        world = self._uow.world
+        months = (self._uow.month(turn, powers) for turn in range(self._report.turn + 1, world.turn))
+        yield from (report for month in months if month for report in month.reports.values())
+        yield from (month_so_far(each, world.turn, None) for each in world.playing)
 
     def _world_before(self) -> World:
         """Return the world just before the turn, or the settled phase, that played the order."""
@@ -211,7 +214,7 @@ class _PastOrder:
         return with_batches_taken(self._result, self._before, self.power, self._uow.settings.rules)
 
     def dependents(self) -> Iterator[str]:
-        found = list(relied_on(self._result, self._report, self._later))
+        found = list(relied_on(self._result, self._report, self._later()))
         if ACTIONS[self._result.action].void.gives_allowance:
             unpaid = (build.origin for build in self._before.powers[self.power].builds if build.owed)
             found[:0] = self._look_up(dict.fromkeys(unpaid))
@@ -220,7 +223,7 @@ class _PastOrder:
                 yield f"{report.name}, {show_turn(report.turn)} {other.label}: {other.summary}"
 
     def sequel(self) -> Aftermath:
-        reports = [report for report in (self._report, *self._later) if report.power == self.power]
+        reports = [report for report in (self._report, *self._later([self.power])) if report.power == self.power]
         releases = (release for report in reports for release in report.releases if release.order == self._result.id)
         released = tuple(release.casting.number for release in releases)
         return Aftermath(released=released, voided_since=self._voided_since())

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -134,11 +135,11 @@ def _without_voided_changes(context: VoidContext, casting: Casting) -> Casting |
     return now
 
 
-def relied_on(result: Result, own: Report, later: Sequence[Report]) -> Iterator[tuple[Report, Result]]:
+def relied_on(result: Result, own: Report, later: Iterable[Report]) -> Iterator[tuple[Report, Result]]:
     """Yield the later accepted orders, of any power, that used its castings, allowance, batches, purchases or march."""
     ids = [each.id for each in own.results]
     rest_of_its_month = replace(own, results=own.results[ids.index(result.id) + 1 :])
-    for report in (rest_of_its_month, *later):
+    for report in chain([rest_of_its_month], later):
         accepted = [other for other in report.results if other.accepted]
         drew_on_it = _drew_on(result, accepted, report.releases) if report.power == own.power else set()
         for other in accepted:
