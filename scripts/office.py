@@ -17,8 +17,11 @@ _ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-def recalculate(files: Sequence[Path], to: str, folder: Path, profile: Path) -> list[Path]:
-    """Saves the files in the folder as `to` (xlsx, ods, csv, pdf), all in one process. Gives the new paths."""
+def recalculate(files: Sequence[Path], to: str, folder: Path, profile: Path, ending: str = "") -> list[Path]:
+    """Saves the files in the folder as `to` (xlsx, ods, csv, pdf), all in one process. Gives the new paths.
+
+    If each sheet is saved by itself, `ending` is what LibreOffice adds to the name for the one that is wanted.
+    """
     settings = profile / "user" / "registrymodifications.xcu"
     if not settings.exists():
         settings.parent.mkdir(parents=True)
@@ -27,6 +30,6 @@ def recalculate(files: Sequence[Path], to: str, folder: Path, profile: Path) -> 
     command = [str(SOFFICE), *options, "--outdir", str(folder), *map(str, files)]
     environment = os.environ | {"MALLOC_TOP_PAD_": str(2**28)}  # Keeping freed memory saves it a fifth of its time.
     result = subprocess.run(command, capture_output=True, check=True, timeout=600, env=environment)
-    saved = [folder / f"{file.stem}.{to.partition(':')[0]}" for file in files]
+    saved = [folder / f"{file.stem}{ending}.{to.partition(':')[0]}" for file in files]
     assert all(path.exists() for path in saved), result.stderr
     return saved

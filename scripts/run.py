@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+_ON_EVERY_CORE = ("-n", "auto", "--dist", "loadfile", "--no-loadscope-reorder")
+"""A file's tests stay together, so that what they share is built once."""
 
 
 def install(extras: str) -> None:
@@ -39,9 +41,7 @@ def main() -> None:
     for package in ("loe", "scripts"):  # An editable install leaves this undone, and the tests start many processes.
         compileall.compile_dir(ROOT / package, quiet=2)
     environment = os.environ | {"PATH": f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
-    module, folder = (
-        (["loe", "demo"], None) if task == "demo" else (["pytest", "-n", "auto", "--dist", "worksteal"], ROOT)
-    )
+    module, folder = (["loe", "demo"], None) if task == "demo" else (["pytest", *_ON_EVERY_CORE], ROOT)
     sys.exit(subprocess.call([str(PYTHON), "-m", *module, *arguments], cwd=folder, env=environment))
 
 

@@ -1,9 +1,14 @@
 """Three spreadsheet engines that share no code. Each works out a workbook's Orders sheet and its open year afresh."""
 
+import csv
+
 import formualizer
 import ironcalc
 
 from tests.support.office import convert, read_only
+
+_EACH_SHEET_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,true,false,false,false,-1"
+"""In UTF-8, with all text in quotes and all numbers unformatted. It takes half as long as saving a workbook."""
 
 
 class Shown(list):
@@ -32,7 +37,12 @@ def shown(path):
 
 
 def by_libreoffice(paths, folder):
-    return [shown(path) for path in convert(paths, "xlsx", folder)]
+    def cells(path, name):
+        with (folder / f"{path.stem}-{name}.csv").open(encoding="utf-8", newline="") as file:
+            return list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))
+
+    convert(paths, _EACH_SHEET_AS_CSV, folder, "-Orders")
+    return [Shown(cells(path, "Orders"), cells(path, _open_year(read_only(path)))) for path in paths]
 
 
 def by_ironcalc(path):

@@ -22,11 +22,11 @@ def needs(program):
 needs_office = needs(SOFFICE or "soffice")
 
 
-def convert(files, to, folder):
+def convert(files, to, folder, ending=""):
     """Has LibreOffice recalculate and save the files. Starting it takes seconds, so pass many at once."""
     if not SOFFICE and not REQUIRED:
         pytest.skip("LibreOffice is not installed")
-    return recalculate([Path(file) for file in files], to, Path(folder), Path(_profile().name))
+    return recalculate([Path(file) for file in files], to, Path(folder), Path(_profile().name), ending)
 
 
 @cache
