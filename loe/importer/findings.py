@@ -8,13 +8,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from loe.formats.grid import Cell, Origin
-from loe.importer.vocabulary import Vocabulary, without_symbols
+from loe.importer.vocabulary import Vocabulary
 from loe.rules import limits
 from loe.rules.numbers import Mark
 from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
 from loe.rules.rows import Row
-from loe.rules.text import tidy
+from loe.rules.text import tidy, without_symbols
 from loe.rules.units import Kind
 from loe.workbooks.read.table import UNREAD, quoted
 

@@ -9,20 +9,10 @@ from msgspec.structs import replace
 from loe.formats.grid import Cell
 from loe.importer.findings import Fact, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.phrases import Description, FigureLabel, PhraseReader, is_clause, is_prose, title_in
-from loe.importer.vocabulary import (
-    COUNTS,
-    DASHES,
-    FIGURE,
-    RESOURCE,
-    TOTAL,
-    design_column,
-    is_rank,
-    take_period,
-    without_symbols,
-)
+from loe.importer.vocabulary import COUNTS, DASHES, FIGURE, RESOURCE, TOTAL, design_column, is_rank, take_period
 from loe.rules import limits
 from loe.rules.ranks import RANKS
-from loe.rules.text import name_key
+from loe.rules.text import name_key, without_symbols
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS
 
 _UPKEEP_UNITS = ("wu", "iuu", "eu")

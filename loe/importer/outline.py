@@ -17,11 +17,11 @@ from loe.formats.grid import Cell
 from loe.importer.findings import Fact, HeadedRecords, ParsedRecord, PowerFindings, SourceCell
 from loe.importer.phrases import may_be_heading
 from loe.importer.tables import Strips
-from loe.importer.vocabulary import FIGURE, LEVEL, Vocabulary, design_column, is_rank, without_symbols
+from loe.importer.vocabulary import FIGURE, LEVEL, Vocabulary, design_column, is_rank
 from loe.rules import limits
 from loe.rules.problems import Problem
 from loe.rules.remedies import Remap
-from loe.rules.text import join_with_and, name_key
+from loe.rules.text import join_with_and, name_key, without_symbols
 from loe.workbooks.layout import MAGES, POWER, UNITS
 from loe.workbooks.read.roster.units import KIND_WORDS
 from loe.workbooks.read.spreadsheet import Spreadsheet

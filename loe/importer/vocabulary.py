@@ -1,7 +1,6 @@
 """The words by which the parts of a power are known in any layout."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Set
 from functools import lru_cache
 
@@ -13,7 +12,7 @@ from loe.rules.catalogue import Catalogue
 from loe.rules.magic import Categories, parse_category, parse_skill
 from loe.rules.problems import parsed
 from loe.rules.ranks import RANKS, parse_rank
-from loe.rules.text import name_key
+from loe.rules.text import name_key, without_symbols
 from loe.workbooks.layout import ASSETS, BUDGET, MAGES, POWER, SPELLBOOK, UNITS, Column, Sheet
 from loe.workbooks.read.headings import Headings, heading_key
 from loe.workbooks.read.roster.units import KIND_WORDS, TYPE_WORDS
@@ -24,7 +23,6 @@ PERIOD = (
     rf"|{_EVERY}(?:month|mth|mo|m|turn)|\bmonthly)\b\.?"
 )
 _A_PERIOD = re.compile(PERIOD, re.IGNORECASE)
-_EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
 RESOURCE = re.compile(rf"\b(?:{'|'.join((*ALWAYS, WEALTH, INDUSTRY, DRAFT))}|Geode|Production Points)\b", re.IGNORECASE)
 LEVEL = re.compile(r"\b([TM]L)[ :]{0,2}(\d+(?:[.,]\d+)?)\b", re.IGNORECASE)
 FIGURE = re.compile(r"[-+−–]? ?\d+(?:[.,/ ]\d+)*")
@@ -183,13 +181,6 @@ def take_period(text: str) -> tuple[str, str]:
     if not found:
         return "", text
     return "Yearly" if found["year"] else "Monthly", f"{text[: found.start()]} {text[found.end() :]}".strip()
-
-
-def without_symbols(text: str) -> str:
-    """Remove emoji, whether typed or named as in `:crossed_swords:`."""
-    if not text.isascii():
-        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
-    return " ".join(_EMOJI_NAME.sub(" ", text).split())
 
 
 def design_column(word: str) -> str:

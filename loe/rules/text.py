@@ -22,6 +22,7 @@ _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Cn"})
 _JOINERS = "\u200c\u200d"
 _LOOKALIKES = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", _JOINERS)
 _WIDE = re.compile("[\uff01-\uff5e\u2160-\u217f]+")
+_EMOJI_NAME = re.compile(r"(?<!\w):[a-z_]{2,32}:")
 
 
 def tidy(text: str) -> str:
@@ -34,6 +35,13 @@ def tidy(text: str) -> str:
         kept = "".join(c for c in text if c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
         text = " ".join(filter(None, (word.strip(_JOINERS) for word in kept.split())))
     return unicodedata.normalize("NFC", text)
+
+
+def without_symbols(text: str) -> str:
+    """Remove emoji, whether typed or named as in `:crossed_swords:`."""
+    if not text.isascii():
+        text = "".join(c for c in text if unicodedata.category(c) != "So" and c != "\ufe0f")
+    return " ".join(_EMOJI_NAME.sub(" ", text).split())
 
 
 @lru_cache(maxsize=16_384)
