@@ -158,7 +158,7 @@ def test_the_grasping_player_finds_each_planted_loophole(monkeypatch, target, fa
 
 
 def test_loaded_dice_do_not_match_the_odds(tmp_path, monkeypatch):
-    monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: 1)
+    monkeypatch.setattr(SecretDice, "_face", lambda dice, sides, purpose: sides)
     law = LAWS["odds"]()
     with pytest.raises(Broken, match="do not match the odds"):
         for seed in range(1, 13):

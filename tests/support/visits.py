@@ -57,6 +57,21 @@ def words(response):
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
 
 
+def done(response):
+    """The words of the banner that says what has just been done, if the page has one."""
+    return _banner(response, "status")
+
+
+def refused(response):
+    """The words of the banner that says why nothing was done, if the page has one."""
+    return _banner(response, "alert")
+
+
+def _banner(response, role):
+    found = re.search(rf'<div class="notice \w+" role="{role}">(.*?)</div>', response.text, re.DOTALL)
+    return words(SimpleNamespace(text=found[1])) if found else ""
+
+
 class Tab:
     """A page as it was when it was opened."""
 

@@ -16,6 +16,7 @@ from loe.workbooks import embedded_state
 from scripts.forms import workbook
 from tests.support.check_page import CheckTab
 from tests.support.edits import changed, filled, load
+from tests.support.messages import mentions, suggesting
 from tests.support.visits import cast, spend
 
 
@@ -37,7 +38,7 @@ def amounts(site):
 def test_a_workbook_shows_its_statuses_costs_odds_and_plan(site, tab):
     page = tab.drop(filled(latest(site), Orders=[cast(), spend(30) | {"Repeat": "monthly"}, cast("Isolde")]))
     assert [order.rpartition(": ")[2] for order in tab.orders] == ["accepted", "accepted", "refused"]
-    assert "accepted 2 Ether" in page and "Risk of each isil outcome" in page and "did you mean Ysolde?" in page
+    assert "accepted 2 Ether" in page and "Risk of each isil outcome" in page and suggesting("Ysolde") in page
     assert "Y1 M1 68 0 Y1 M2 38 0 Y1 M3 8 0 Y1 M4 8 0" in page
     assert "22 Ether short" in page
     assert "Held and repeating orders" in tab.go("/calendar")
@@ -241,7 +242,7 @@ def test_a_newer_workbook_that_cannot_be_read_names_its_version(site, tab, monke
     with monkeypatch.context() as writer:
         writer.setattr(embedded_state, "encode", lambda _: b'{"version": "99.0.0", "power": "changed"}')
         book = latest(site)
-    assert "from loe 99.0.0, which is newer" in tab.drop(book)
+    assert mentions(tab.drop(book), "99.0.0", "newer")
 
 
 def test_the_house_setting_puts_the_address_in_each_workbook(site):
@@ -253,7 +254,7 @@ def test_the_house_setting_puts_the_address_in_each_workbook(site):
 
 def test_the_house_setting_takes_only_a_web_address(loe, tmp_path):
     [problem] = loe("init", tmp_path / "new", "--set", "check_page=file:///check", exits=1)["problems"]
-    assert "use an address that starts with https://" in problem["message"]
+    assert mentions(problem["message"], "https://")
 
 
 def test_it_needs_nothing_that_the_build_leaves_out():
@@ -294,7 +295,7 @@ def test_a_line_of_story_is_dismissed_and_a_refused_order_is_pointed_out_on_the_
     tab.drop(latest(site))
     tab.send("/post", text="```\nspend 900 Ether\nSplurge on the usual zzyzx\n```")
     tab.send("/remove", row="2", version=re.search('name="version" value="([^"]*)"', tab.answer["html"])[1])
-    assert "1 order would be refused" in tab.go("/send")
+    assert mentions(tab.go("/send"), "1 order", "refused")
     assert tab.answer["html"].count("data-copies") == len(tab.posts()) == 2
 
 

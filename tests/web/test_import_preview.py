@@ -2,7 +2,8 @@
 
 import re
 
-from tests.support.visits import Tab, words
+from tests.support.messages import mentions
+from tests.support.visits import Tab, done, words
 
 KORR = b"Name,Rank,Magic,Wage\nOrla,Master,Mental 3,4\n"
 
@@ -21,7 +22,7 @@ def test_an_import_is_previewed_mapped_and_then_made_once(site):
     assert site.world.find("Korr") is None
 
     answer = Tab(site.client, mapped).post("import", power="Korr", map="Wage=Upkeep")
-    assert "Korr has joined" in words(answer) and "Replace the link of Korr" in words(answer)
+    assert mentions(done(answer), "Korr", "joined") and "Replace the link of Korr" in words(answer)
     assert site.world.power("Korr").mages["orla"].upkeep == 4
     assert "no longer held" in words(site.client.get(mapped.url))
 

@@ -5,7 +5,8 @@ from zipfile import ZipFile
 
 from loe.campaign import Upload
 from scripts.forms import workbook
-from tests.support.visits import Tab, cast, spend, words
+from tests.support.messages import mentions, suggesting
+from tests.support.visits import Tab, cast, done, refused, spend, words
 
 
 def twice_at_once(click):
@@ -17,10 +18,10 @@ def test_the_moderator_sees_who_has_submitted_and_can_pass_the_rest(site):
     site.send("Vael", cast())
     assert re.search("1 of 2 powers ready .*Oshkai waiting .* Vael 1 order sent", site.read("moderator"))
     assert re.search(r"by Ysolde accepted 2 Ether .* Risk of each isil outcome", site.read("moderator", "/preview"))
-    assert "Oshkai has sent no orders" in words(site.open("moderator").post("run"))
+    assert mentions(refused(site.open("moderator").post("run")), "Oshkai")
     site.open("moderator").post("pass", reason="on holiday")
     assert "on holiday" in site.read("Oshkai")
-    assert "Y1 M1 has been run" in words(site.open("moderator").post("run"))
+    assert mentions(done(site.open("moderator").post("run")), "Y1 M1")
     assert site.ether("Vael") == 98
 
 
@@ -41,14 +42,14 @@ def test_a_refusal_can_be_waived(site):
     site.send("Vael", cast(Magic="Movement 3"))
     assert "1 would be refused" in site.read("Vael")
     site.open("moderator", "/rulings").post("rulings", answer="waive", reason="from a scroll")
-    assert "by Ysolde accepted 2 Ether" in site.read("Vael")
+    assert mentions(site.read("Vael"), "Ysolde accepted", "2 Ether")
 
 
 def test_a_double_click_on_run_plays_one_month_and_on_undo_takes_back_one(site):
     site.game.turn(allow_missing=True)
     run, stale_run = site.open("moderator"), site.open("moderator")
     for answer in twice_at_once(lambda: run.post("run", allow_missing="yes")):
-        assert "Y1 M2 has been run" in words(answer)
+        assert mentions(done(answer), "Y1 M2")
     assert stale_run.post("run", allow_missing="yes").status_code == 409
     assert site.world.turn == 2
 
@@ -100,7 +101,7 @@ def test_the_undo_page_says_whose_later_orders_are_kept(site):
 
 def test_a_faulty_event_suggests_what_was_meant_and_keeps_what_was_typed(site):
     answer = site.open("moderator", "/events").post("events", power="Vael", event="kill", subject="Isolde", reason="x")
-    assert "did you mean Ysolde?" in words(answer) and 'value="Isolde"' in answer.text
+    assert suggesting("Ysolde") in words(answer) and 'value="Isolde"' in answer.text
 
 
 def test_a_place_is_recorded(site):

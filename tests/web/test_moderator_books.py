@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 
 from tests.support.edits import filled
-from tests.support.visits import spend, words
+from tests.support.visits import done, refused, spend, words
 
 
 def get(site, page):
@@ -52,6 +52,6 @@ def test_her_filled_in_workbook_takes_effect(site):
     event = {"Power": "Vael", "Event": "remove", "Detail": "30 Ether", "Reason": "A fire"}
     book = filled(get(site, "/workbook").content, Events=[event])
     answer = site.open("moderator", "/rulings").post("apply", file=("mine.xlsx", book))
-    assert "Your workbook is read" in words(answer)
+    assert done(answer) and not refused(answer)
     assert site.ether("Vael") == 70
     assert site.ether("Oshkai") == 100

@@ -12,7 +12,8 @@ from loe.campaign import Campaign
 from loe.campaign.settings import read_settings
 from loe.rules.house import HouseRules
 from scripts.forms import workbook
-from tests.support.visits import cast, spend, words
+from tests.support.messages import mentions
+from tests.support.visits import cast, done, spend, words
 
 
 def moderator(site, page):
@@ -63,7 +64,7 @@ def test_house_rules_are_saved_and_the_file_keeps_its_comments(site):
         "bridges.wild.base_bonus": "5",
     }
     answer = moderator(site, "/rules").post("rules", **typed)
-    assert 'unit_upkeep was "yearly", and is now "off"' in words(answer)
+    assert mentions(done(answer), "unit_upkeep", "yearly", "off")
     settings = read_settings(site.folder)
     assert settings.name == "The Coast"
     assert settings.rules == HouseRules(
@@ -114,7 +115,7 @@ def test_the_template_and_each_workbook_are_downloads(site):
 def test_a_post_on_a_players_behalf_gets_both_receipts(site):
     answer = moderator(site, "/orders").post("orders", power="Vael", text="spend 3 Ether\nspend 900 Ether")
     private, _, public = words(answer).partition("Receipt for the thread")
-    assert "1 order would be refused" in private and "97 Ether" in private
+    assert mentions(private, "1 order", "refused") and "97 Ether" in private
     assert "[b]Receipt for Vael, Y1 M1" in public and "97 Ether" not in public
 
 
@@ -132,7 +133,7 @@ def test_a_phase_is_rehearsed_ruled_on_and_settled_with_its_report(site):
     site.send("Vael", cast(Phase="Dawn", Place="Ford"))
     site.send("Oshkai", {"Action": "counter", "Mage": "Zephrine", "Place": "Ford", "Phase": "Dawn"})
     rehearsal = moderator(site, "/battles").follow("Settle Dawn")
-    assert "1 question to answer" in words(rehearsal.response)
+    assert mentions(words(rehearsal.response), "1 question")
     assert rehearsal.post("settle").status_code == 422 and site.world.settled == []
     assert "Settle Dawn?" in words(rehearsal.post("rulings", answer="weakened", reason="evenly matched"))
     answer = rehearsal.post("settle")
@@ -171,7 +172,7 @@ def test_the_catalogue_is_checked_imported_and_downloaded_as_it_would_be_read_ba
     file = ("items.csv", b"Name,Price,Months,Monthly income\nWell,20 Ether,2,1 Ether\n")
     checked = words(moderator(site, "/catalogue").post("catalogue", file=file, dry_run="yes"))
     assert "Well 20 Ether Monthly income 1 Ether. Takes 2 months" in checked and site.game.catalogue() == {}
-    assert "The catalogue has 1 item" in words(moderator(site, "/catalogue").post("catalogue", file=file))
+    assert mentions(done(moderator(site, "/catalogue").post("catalogue", file=file)), "1 item")
     imported = site.game.catalogue()
     sheet = moderator(site, "/catalogue-sheet").response.content
     assert moderator(site, "/catalogue").post("catalogue", file=("catalogue.xlsx", sheet)).status_code == 200

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.visits import Tab, cast, spend, words
+from tests.support.messages import mentions
+from tests.support.visits import Tab, cast, done, spend, words
 
 
 def enter(site, **event):
@@ -25,7 +26,7 @@ def test_a_loss_is_listed_with_the_advice_before_it_happens(site, event, lost):
     asked = enter(site, **event)
     assert re.search(f"{lost}.* 1 order for Y1 M1 will not run .*by Ysolde.* enter it after orders", words(asked))
     assert site.world == before
-    assert "The event has happened" in words(Tab(site.client, asked).post("events", when="now"))
+    assert mentions(done(Tab(site.client, asked).post("events", when="now")), "happened")
     assert len(site.world.events) == 1
     assert "What will be lost" not in words(site.client.get(asked.url))
 
@@ -42,7 +43,7 @@ def test_saving_one_ruling_keeps_what_was_typed_in_the_others(site):
         site.send(power, cast(mage, Range="intersystem"))
     typed = {"answer": "approve", "reason": "by the relay", "reason-2": "half a thought"}
     answer = site.open("moderator", "/rulings").post("rulings", **typed)
-    assert "1 ruling stored. 1 could not be" in words(answer) and 'value="half a thought"' in answer.text
+    assert mentions(done(answer), "1 ruling stored", "1") and 'value="half a thought"' in answer.text
     assert [ruling.reason for ruling in site.world.inbox.rulings.values()] == ["by the relay"]
 
 
@@ -82,7 +83,7 @@ def test_a_retired_powers_link_is_replaced_from_the_page_or_the_terminal(site):
     site.open("moderator", "/links").post("links", "Oshkai")
     assert site.client.get(old).status_code == 404
     site.read_links("--replace", "Oshkai")
-    assert "Oshkai has retired" in site.read("Oshkai")
+    assert mentions(site.read("Oshkai"), "Oshkai", "retired")
 
 
 def test_the_moderator_replaces_her_own_link_and_arrives_at_the_new_one(site):

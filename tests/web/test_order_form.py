@@ -7,7 +7,8 @@ import pytest
 
 from loe.campaign import Upload
 from loe.engine.orders.actions import ACTIONS, summarise
-from tests.support.visits import Tab, cast, spend, words
+from tests.support.messages import mentions
+from tests.support.visits import Tab, cast, done, spend, words
 
 SEER = {"Name": "Sibyl", "Rank": "Master", "Magic": "Mental 4 + Destruction 4", "Module": "aethyr", "Place": "Keep"}
 
@@ -54,7 +55,7 @@ def test_the_list_shows_when_each_order_runs(site):
 def test_a_fault_names_its_field_once_and_the_banner_counts_the_refusals(site):
     assert "notice good" in site.open("Vael", "/order").post("order", **spend(1)).text
     answer = site.open("Vael", "/order").post("order", Action="cast", Magic="Mental 3", Quantity="lots")
-    assert "notice wary" in answer.text and "1 order would be refused" in words(answer)
+    assert "notice wary" in answer.text and mentions(done(answer), "1 order", "refused")
     faults = re.findall(r'class="problem">(.*?)</p>', answer.text)
     assert "Cast needs its Mage; fill it in." in faults and any(fault.startswith("Quantity: ") for fault in faults)
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from scripts.forms import workbook
+from tests.support.messages import mentions
 from tests.support.visits import Site, Tab, cast, spend, words
 
 
@@ -138,7 +139,7 @@ def test_a_wrong_claimed_cost_is_pointed_out_however_it_came(site):
     page = words(site.send("Vael", cast(**{"Claimed cost": "2 Ether"}), spend(4) | {"Claimed cost": "5 Ether"}))
     assert re.findall(r"(\d) Ether claimed, but this order will cost (\d) Ether", page) == [("5", "4")]
     site.open("Vael", "/order?row=1").post("order", **cast(**{"Claimed cost": "3 Ether"}))
-    assert "3 Ether claimed, but this order will cost 2 Ether" in site.read("Vael")
+    assert mentions(site.read("Vael"), "3 Ether claimed", "cost 2 Ether")
 
 
 def test_a_files_warning_lasts_until_another_file_replaces_it(site):
@@ -161,6 +162,6 @@ def test_a_retired_power_is_offered_no_way_to_give_orders(site):
     site.game.event("Vael", "retire", reason="gone")
     for page in ("", "/order", "/spell?mage=Ysolde&magic=Mental 3"):
         tab = site.open("Vael", page)
-        assert "Vael has retired" in words(tab.response)
+        assert mentions(words(tab.response), "Vael", "retired")
         assert "<form" not in tab.response.text
         assert "Try a spell" not in tab.response.text

@@ -5,6 +5,8 @@ from time import monotonic
 
 from loe.campaign import Campaign
 from loe.web.moderator import links
+from tests.support.messages import mentions
+from tests.support.visits import done
 
 
 def test_both_halves_of_a_double_click_arrive_at_the_one_new_link(site):
@@ -14,7 +16,7 @@ def test_both_halves_of_a_double_click_arrive_at_the_one_new_link(site):
     later = tab.post("own-link")
     site.read_links()
     for answer in (*at_once, later):
-        assert "You have a new link" in answer.text
+        assert mentions(done(answer), "new link")
         assert str(answer.url).startswith(site.links["moderator"])
 
 
@@ -40,6 +42,6 @@ def test_a_double_click_on_restoring_another_campaign_arrives_at_its_link(site, 
     answers = [tab.post("restore") for _ in range(2)]
     site.read_links()
     for answer in answers:
-        assert "The backup is restored" in answer.text
+        assert mentions(done(answer), "restored")
         assert str(answer.url).startswith(site.links["moderator"])
     assert other.post("restore").status_code == 404

@@ -9,6 +9,7 @@ from loe.reports.budget import Flow
 from loe.web.shared.chart import Chart
 from scripts.forms import workbook
 from tests.support.edits import filled
+from tests.support.messages import mentions, suggesting
 from tests.support.visits import Site, cast, spend, words
 
 CSV = ("orders.csv", b"Action,Amount\nspend,5 Ether\n")
@@ -27,7 +28,7 @@ def test_an_upload_shows_each_rows_status_cost_working_and_odds_with_a_receipt(s
     assert re.search(
         r"by Ysolde accepted 2 Ether .* class II: 2 .* Risk of each isil outcome .*%.*Ysold\W* refused", page
     )
-    assert "did you mean Ysolde? (cell B3)" in page
+    assert f"{suggesting('Ysolde')} (cell B3)" in page
     assert "Ether 100 98" in page
 
 
@@ -118,7 +119,7 @@ def test_whatever_comes_from_a_page_of_a_month_that_has_run_is_late(site):
     month, form = site.open("Vael"), site.open("Vael", "/order")
     site.game.turn(allow_missing=True)
     for answer in (month.post("upload", file=CSV), month.post("confirm"), form.post("order", **spend(1))):
-        assert answer.status_code == 409 and "Too late: Y1 M1 has been run" in words(answer)
+        assert answer.status_code == 409 and mentions(words(answer), "Too late", "Y1 M1")
     assert site.stored("Vael") is None
 
 

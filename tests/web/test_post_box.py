@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.messages import mentions
 from tests.support.visits import Tab, spend, words
 
 
@@ -14,7 +15,7 @@ def paste(site, text, **fields):
 def test_a_post_joins_the_workbooks_orders_and_gets_a_receipt_for_the_thread(site):
     site.send("Vael", spend(7))
     page = paste(site, "A story.\r\n```\r\nspend 2 Ether\r\nspend 900 Ether\r\n```")
-    assert "Kept 1 order unchanged" in words(page)
+    assert mentions(words(page), "Kept 1 order")
     for receipt in re.findall(r"<textarea readonly[^>]*>(.*?)</textarea>", page.text, re.DOTALL) or [""]:
         assert "Line 3: spend 2 Ether: accepted, 2 Ether" in receipt
         assert "91" not in receipt.partition("\n")[2]

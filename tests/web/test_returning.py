@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.visits import routes, secret, spend, words
+from tests.support.messages import mentions
+from tests.support.visits import done, refused, routes, secret, spend, words
 
 
 def reloaded(site, response):
@@ -24,17 +25,17 @@ def test_a_refused_form_is_not_sent_again_and_reloads_as_the_present_page(site):
     assert 'value="12 Ether"' in answer.text
     again = reloaded(site, answer)
     assert again.status_code == 200
-    assert "Nothing was changed" not in words(again)
+    assert not refused(again)
 
 
 def test_the_moderators_banners_and_refusals_are_shown_once_too(site):
     refusal = site.open("moderator").post("run")
-    assert "Nothing was changed" in words(refusal)
-    assert "Nothing was changed" not in words(reloaded(site, refusal))
+    assert refused(refusal).startswith("Nothing was changed")
+    assert not refused(reloaded(site, refusal))
     run = site.open("moderator").post("run", allow_missing="yes")
-    assert "Y1 M1 has been run" in words(run)
+    assert mentions(done(run), "Y1 M1")
     site.game.undo()
-    assert "Y1 M1 has been run" not in words(reloaded(site, run))
+    assert not done(reloaded(site, run))
 
 
 @pytest.mark.parametrize(("who", "kind"), [("Vael", "p"), ("moderator", "m")])

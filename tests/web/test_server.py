@@ -10,6 +10,7 @@ from threading import Event
 
 import httpx
 
+from tests.support.messages import suggesting
 from tests.support.play import codes
 from tests.support.visits import Tab, spend, started, words
 
@@ -33,7 +34,7 @@ def test_links_refuses_a_bad_address_or_name_and_replaces_nothing(loe, folder):
     links = loe("-C", folder, "links")
     refusal = loe("-C", folder, "links", "--replace", "Vael", "--base-url", "example.org", exits=1)
     assert codes(refusal["problems"]) == ["unreadable"]
-    assert "did you mean Vael" in loe("-C", folder, "links", "--replace", "Vale", exits=1)["problems"][0]["message"]
+    assert suggesting("Vael") in loe("-C", folder, "links", "--replace", "Vale", exits=1)["problems"][0]["message"]
     assert loe("-C", folder, "links") == links
 
 
