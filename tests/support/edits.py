@@ -3,7 +3,6 @@
 That sheet is set aside while the workbook is open, and is put back as it was, as Excel would leave it.
 """
 
-import re
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -12,7 +11,7 @@ import openpyxl
 
 from loe.rules.sheet_names import WORKINGS
 from scripts.forms import type_rows
-from tests.support.saved_files import parts
+from tests.support.saved_files import parts, sheet_parts
 
 _BLANK_SHEET = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>'
 
@@ -45,8 +44,7 @@ def filled(file, **sheets):
 
 def _workings_in(contents):
     """The name of their part, unless another program has made it depend on the workbook's strings and styles."""
-    titles = re.findall(r'<sheet [^>]*?name="([^"]*)"', contents["xl/workbook.xml"].decode())
-    name = f"xl/worksheets/sheet{titles.index(WORKINGS) + 1}.xml" if WORKINGS in titles else None
+    name = sheet_parts(contents).get(WORKINGS)
     return name if name and b' t="s"' not in contents[name] and b' s="' not in contents[name] else None
 
 

@@ -1,11 +1,14 @@
 """Three spreadsheet engines that share no code. Each works out a workbook's Orders sheet and its open year afresh."""
 
 import csv
+import re
 
 import formualizer
 import ironcalc
+from openpyxl.utils import coordinate_to_tuple
 
 from tests.support.office import convert, read_only
+from tests.support.saved_files import parts, sheet_parts
 
 _EACH_SHEET_AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,true,false,false,false,-1"
 """In UTF-8, with all text in quotes and all numbers unformatted. It takes half as long as saving a workbook."""
@@ -33,7 +36,7 @@ class Shown(list):
 def shown(path):
     """With the values that are saved in the file."""
     book = read_only(path, data_only=True)
-    return Shown(book["Orders"].values, book[_open_year(book)].values)
+    return Shown(book["Orders"].values, book[_open_year(book.sheetnames)].values)
 
 
 def by_libreoffice(paths, folder):
@@ -42,7 +45,8 @@ def by_libreoffice(paths, folder):
             return list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))
 
     convert(paths, _EACH_SHEET_AS_CSV, folder, "-Orders")
-    return [Shown(cells(path, "Orders"), cells(path, _open_year(read_only(path)))) for path in paths]
+    years = (_open_year(sheet_parts(parts(path.read_bytes()))) for path in paths)
+    return [Shown(cells(path, "Orders"), cells(path, year)) for path, year in zip(paths, years, strict=True)]
 
 
 def by_ironcalc(path):
@@ -59,17 +63,19 @@ def by_formualizer(path):
 
 
 def _cell_by_cell(path, value):
-    book = read_only(path)
+    contents = parts(path.read_bytes())
+    sheets = sheet_parts(contents)
 
     def cells(name):
-        columns = range(1, book[name].max_column + 1)
-        return ([value(name, row, column) for column in columns] for row in range(1, book[name].max_row + 1))
+        corner = re.search(rb'<dimension ref="\w+:(\w+)"', contents[sheets[name]])[1]
+        rows, columns = (range(1, last + 1) for last in coordinate_to_tuple(corner.decode()))
+        return ([value(name, row, column) for column in columns] for row in rows)
 
-    return Shown(cells("Orders"), cells(_open_year(book)))
+    return Shown(cells("Orders"), cells(_open_year(sheets)))
 
 
-def _open_year(book):
-    return "Next year" if "Next year" in book.sheetnames else "Year"
+def _open_year(titles):
+    return "Next year" if "Next year" in titles else "Year"
 
 
 def _plain(value):

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 
@@ -37,5 +37,9 @@ def _profile():
 
 def read_only(file, **options):
     """Given a path, openpyxl would leave the file open, and the warning would fail some later test."""
-    data = file if isinstance(file, BytesIO) else BytesIO(Path(file).read_bytes())
-    return openpyxl.load_workbook(data, read_only=True, **options)
+    return _opened(file.getvalue() if isinstance(file, BytesIO) else Path(file).read_bytes(), **options)
+
+
+@lru_cache(maxsize=4)
+def _opened(data, **options):
+    return openpyxl.load_workbook(BytesIO(data), read_only=True, **options)

@@ -249,7 +249,7 @@ def differences(sheets, others):
     return [
         (column.name, other[column.name], typed(row))
         for sheet, other_sheet in zip(sheets, others, strict=True)
-        for row, other in zip(sheet, other_sheet, strict=False)
+        for row, other in zip(sheet, other_sheet, strict=True)
         for column in ESTIMATES
         if row[column.name] != other[column.name]
     ] + [

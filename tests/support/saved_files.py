@@ -1,6 +1,7 @@
 """Small sheets, and the files that people would save them as."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -85,6 +86,12 @@ def zipped(contents):
 def parts(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def sheet_parts(contents):
+    """The name of each sheet's part, by its title. Programs number them in the order of the tabs."""
+    titles = re.findall(r'<sheet [^>]*?name="([^"]*)"', contents["xl/workbook.xml"].decode())
+    return {title: f"xl/worksheets/sheet{number}.xml" for number, title in enumerate(titles, 1)}
 
 
 def patched(data, old, new, part="xl/worksheets/sheet1.xml"):
