@@ -25,7 +25,7 @@ def pytest_configure():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Otherwise each import of pandas starts threads that spin.
     # Every commit and every workbook waits for the disk, so temporary folders are kept in memory if there is room.
     if os.access(MEMORY_DISK, os.W_OK) and shutil.disk_usage(MEMORY_DISK).free > ROOM_NEEDED:
-        tempfile.tempdir = os.environ.setdefault("TMPDIR", str(MEMORY_DISK))
+        tempfile.tempdir = os.environ["TMPDIR"] = str(MEMORY_DISK)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -38,7 +38,7 @@ def changed(file, change):
 
 
 def filled(file, **sheets):
-    """With more rows typed under those that each sheet has."""
+    """Like `scripts.forms.filled`, which has openpyxl rewrite the Workings too."""
     return changed(file, lambda book: type_rows(book, **sheets))
 
 
