@@ -273,6 +273,17 @@ def test_an_order_is_voided_after_one_of_a_power_that_joined_since(game):
     assert (game.power().balance("PP"), game.power("Late").balance("PP")) == (50, 50)
 
 
+@pytest.mark.parametrize("after_orders", [False, True])
+def test_what_fell_due_while_its_power_was_retired_is_finished_for_its_captor(game, after_orders):
+    game.turn(Vael=[{"Action": "buy", "Name": "Tower"}])
+    game.event("Vael", "retire")
+    game.turn()
+    game.campaign.event("Vael", "transfer", "Tower", to="Osk", reason="taken", after_orders=after_orders)
+    if after_orders:
+        game.turn()
+    assert (game.assets("Osk"), game.power("Osk").purchases) == ([("Tower", 1)], [])
+
+
 def test_a_recruits_death_can_be_taken_back_after_her_recruiting_is_voided(game):
     game.turn(Vael=[RECRUIT])
     game.turn(Vael=[{"Action": "prepare", "Mage": "Choir 3", "Magic": "D1"}])

@@ -171,6 +171,16 @@ def test_a_loss_elsewhere_does_not_renumber_a_part_batch_that_is_set_aside():
     assert (play.power().units, play.power().log.parcels) == (before.units, before.log.parcels)
 
 
+def test_a_spell_within_a_mage_who_is_lost_in_a_bargain_does_not_reach_its_receiver(rivals):
+    rivals.ruled(
+        "mage lost",
+        "prepare | Mage=Orla | Magic=D1 | Name=Spark",
+        "give | Target=Korr | Name=Spark",
+        "summon | Mage=Orla | Magic=Me5 | Unit=Imps | Options=bargain",
+    )
+    assert (rivals.power().mages["orla"].status, rivals.castings("Korr")) == ("dead", [])
+
+
 def test_a_gift_changes_no_charge_until_the_moderator_makes_the_row_the_powers_own():
     play = Play("Y1 M12", Units=GUARD, unit_upkeep="monthly", upkeep_on_arrival=True).join("Korr", Budget=WEALTHY)
     play.send("give | Target=Vael | Amount=1 Wealth, 0.0001 Draft", by="Korr")
@@ -239,6 +249,15 @@ def test_a_laborium_speeds_up_only_the_weeks_that_she_spends_in_it(leave, week):
     leave(play)
     play.month()
     assert ready(play) == [week]
+
+
+def test_a_mage_rolls_at_the_rank_that_she_had_before_a_training_ordered_below():
+    play = Play(Mages="| Name | Rank | Magic | Module |\n| Pip | Adept | D3 | wild |")
+    play.world.catalogue = catalogue_of("Name,Price,Months,Effects\nTrial,1 PP,,rank Master")
+    cast = "cast | Mage=Pip | Magic=D3"
+    as_adept = play.dry_run(cast).reports[1].releases[0].odds
+    before, after = play.dry_run(cast, "buy | Name=Trial | Mage=Pip", cast).reports[1].releases
+    assert before.odds == as_adept != after.odds
 
 
 # Rulings that version 0.1 stored

@@ -10,6 +10,7 @@ from functools import partial
 from loe.engine.events import castings, forces, possessions, powers
 from loe.engine.events.command import PRIVATE, When, read_when
 from loe.engine.events.context import Event, EventContext, EventHalted
+from loe.engine.model.assets import finish_overdue
 from loe.engine.model.battles import BattlePhase, battle_named
 from loe.engine.model.event_records import EventRecord, diff_of
 from loe.engine.model.parcels import parcels_at_hand
@@ -69,6 +70,8 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
         told = event.handler(context)
     sentence = told if event.is_private_word else f"{told}."
     power.tell(f"{sentence} ({context.reason})" if context.reason else sentence)
+    for each in (each for each in touched if not each.retired):  # What was a retired power's may be overdue.
+        finish_overdue(each, world.turn if each.log.opened else context.next_month)
     return EventRecord(
         id=id,
         turn=world.turn,

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from loe.engine.events.context import Event, EventContext, EventHalted
-from loe.engine.model.assets import finish_overdue
 from loe.engine.model.holdings import State
 from loe.engine.model.records import EntryKind
 from loe.rules.amounts import Account, parse_amounts, show_amounts
@@ -77,12 +76,10 @@ def retire(context: EventContext) -> str:
 @Event("return")
 def return_to_play(context: EventContext) -> str:
     """A retired power plays again, with no back pay."""
-    # What fell due while it was away is there now, or ready at its next opening.
     power = context.power
     if not power.retired:
         context.stop("Power", f"{power.name} is in play; name a power that has retired")
     power.retired = False
-    finish_overdue(power, context.next_month)
     for casting in list(power.castings.values()):
         if casting.state is State.PREPARING:
             power.put(replace(casting, ready=max(casting.ready, first_week(context.next_month))))

@@ -28,7 +28,7 @@ from loe.modules.dice import SecretDice
 from loe.modules.protocol import Scene
 from loe.modules.risk import PlannedRelease, RiskTracker
 from loe.rules.calendar import WEEKS_PER_MONTH, first_week, show_turn, turn_of
-from loe.rules.ranks import people_covered
+from loe.rules.ranks import Rank, people_covered
 from loe.rules.text import name_key
 
 BEFORE_BATTLES = 0
@@ -57,6 +57,7 @@ class Timeline:
         self._stages = {phase: 2 * place + 1 for place, phase in enumerate(phases)}
         self._last_stage = 2 * len(phases) + 1
         self._rows = {result.id: row for row, result in enumerate(power.log.results)}
+        self._promotions = [gain for gain in power.gains if gain.origin in self._rows]
         self._watches = {watch.order for watch in power.log.watches}
         last_rows = {phase: row for row, phase in _battle_rows(power, turn, fired_too=True)}
         self._own_phases = sorted(last_rows, key=self._stages.__getitem__)
@@ -75,6 +76,12 @@ class Timeline:
         if release.order in self._watches:
             return Moment(self._last_stage)
         return Moment(self._stage_outside_battle(release.order), release.week)
+
+    def rank_at(self, release: Release, mage: Mage) -> Rank:
+        """The mage's rank at the release, before any training that is ordered below it."""
+        row = self._rows.get(release.order, -1)
+        later = (gain for gain in self._promotions if gain.mage == mage.name and self._rows[gain.origin] > row)
+        return next((gain.ranks[0] for gain in later if gain.ranks), mage.rank)
 
     def endings(self, power: Power) -> list[Ending]:
         """The active castings that the power's orders have ended so far."""
@@ -388,7 +395,7 @@ class Roller:
         return Scene(
             magic=casting.magic,
             aoe=casting.aoe,
-            tier=mage.rank.value,
+            tier=self._timeline.rank_at(release, mage).value,
             major=release.major,
             week=release.week,
             phase=f"{show_turn(self._world.turn)} {name_key(release.phase)}" if release.phase else "",

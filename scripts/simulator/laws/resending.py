@@ -24,6 +24,8 @@ class Resending(Law):
         story = []
         with copy_of(case.unplayed) as twin:
             for power in case.chance.shuffled(case.before.playing):
+                if power.unasked and not case.before.submission(power).is_sent:
+                    continue  # To send anything would be to accept the batches that it was given.
                 sender = _Sender(case, twin, power)
                 way = case.chance.choice(sender.ways())
                 way()

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from loe.engine.model.castings import lose_mages, names
 from loe.engine.model.holdings import ONE, Form, Mage, State, Unit
+from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.situation import Answer
 from loe.engine.orders.action import AIMING, LACKS_MAGIC, MAGE_IS_BUSY, MAGE_IS_GONE, Action, Estimate, FormCheck
 from loe.engine.orders.context import Halt, OrderContext
@@ -65,7 +66,8 @@ def _bargain(context: OrderContext, quote: Quote, envoy: Mage, unit: Unit) -> No
         context.accept(quote, envoy=envoy.name, makes=unit)
     except Halt:
         if any(question.answer is Answer.MAGE_LOST for question in context.questions):
-            gone = lose_mages(context.power, context.turn, [envoy], "dead")
+            with parcels_at_hand(context.power):
+                gone = lose_mages(context.power, context.turn, [envoy], "dead")
             also = f" Also lost: {names(gone)}." if gone else ""
             context.power.tell(f"{envoy.name} did not return from the bargain.{also}")
         raise
