@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 
 class Format(StrEnum):
+    """What the ledger can be exported as."""
+
     XLSX = "xlsx"
     CSV = "csv"
     LEDGER = "ledger"

@@ -91,12 +91,12 @@ class TextLine(Struct, frozen=True):
     """A blank line or a dividing line comes before it."""
 
 
-class _Piece(NamedTuple):
+class _StyledText(NamedTuple):
     text: str
     styles: frozenset[Span]
 
 
-_IN_CELL = _Piece(f" {CELL_BREAK} ", frozenset())
+_IN_CELL = _StyledText(f" {CELL_BREAK} ", frozenset())
 
 
 def read_markup(text: str) -> list[TextLine]:
@@ -129,7 +129,7 @@ class _LineBuilder:
         self._start_line()
 
     def _start_line(self) -> None:
-        self._pieces: list[_Piece] = []
+        self._pieces: list[_StyledText] = []
         self._number = 0
         self._is_item = False
         self._indent = 0
@@ -160,7 +160,7 @@ class _LineBuilder:
     def _add_words(self, text: str, number: int) -> None:
         if text.strip():
             self._number = self._number or number
-        self._pieces.append(_Piece(text, frozenset(style for style in _STYLES if self._depth[style] > 0)))
+        self._pieces.append(_StyledText(text, frozenset(style for style in _STYLES if self._depth[style] > 0)))
 
     def _is_between_bars(self) -> bool:
         """Whether a row of a Markdown table has begun and not ended."""
@@ -183,7 +183,7 @@ class _LineBuilder:
             self._has_cells = True
             self._attributes.append(token.title)
             self._number = self._number or token.line
-            self._pieces.append(_Piece("|", frozenset()))
+            self._pieces.append(_StyledText("|", frozenset()))
         elif span in ("table", "row"):
             self.end_line()
         elif span in _BLOCKS or (span == "spoiler" and token.title):
@@ -316,7 +316,7 @@ def _with_breaks(cell: str) -> str:
     return "\n".join(filter(None, (_shown(part).removeprefix("* ") for part in cell.split(CELL_BREAK))))
 
 
-def _joined(pieces: Iterable[_Piece]) -> str:
+def _joined(pieces: Iterable[_StyledText]) -> str:
     return " ".join("".join(piece.text for piece in pieces).split())
 
 

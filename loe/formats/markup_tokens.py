@@ -110,6 +110,7 @@ class Token(Struct):
 
 
 def tokenize(text: str) -> list[Token]:
+    """Split a post into its words and its markup."""
     scanner = _Scanner()
     for number, line in _filled_lines(text):
         scanner.scan_line(number, line)

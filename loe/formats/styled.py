@@ -64,6 +64,7 @@ class StyledCell(Struct, frozen=True, array_like=True):
 
     @property
     def is_filled(self) -> bool:
+        """Whether it has a value or a formula."""
         return bool(self.formula) or self.value != ""
 
 
@@ -102,6 +103,7 @@ class Quota(Struct):
             raise Unreadable(f"loe keeps at most {most} of your own")
 
     def take_cell(self, cell: StyledCell) -> None:
+        """Count a cell and its text against the limits."""
         if cell.is_filled:
             parts = (cell.value, *(cell.formula.parts if cell.formula else ()))
             self.take(1, sum(len(part) for part in parts if isinstance(part, str)))
@@ -125,6 +127,7 @@ class Collector:
         self._in_merges: set[tuple[int, int]] = set()
 
     def wants(self, column: int) -> bool:
+        """Whether that column is being kept."""
         return self._only is None or column in self._only
 
     def add(self, cell: StyledCell, look: Look) -> None:
@@ -142,16 +145,19 @@ class Collector:
             self.sheet.cells.append(replace(cell, look=self._look_number(look)))
 
     def merge(self, top: int, left: int, bottom: int, right: int) -> None:
+        """Keep a merged block, unless it overlaps an earlier one."""
         block = self._block(top, left, bottom, right) if self._only is None else set()
         if len(block) > 1 and block.isdisjoint(self._in_merges):
             self._in_merges |= block
             self.sheet.merges.append((top, left, bottom, right))
 
     def set_columns(self, first: int, last: int, width: float, look: Look, *, hidden: bool) -> None:
+        """Keep the width and look of a run of columns."""
         for column in filter(self.wants, range(max(first, 1), min(last, limits.COLUMNS) + 1)):
             self.sheet.columns[column] = Band(round(width, 2), self._look_number(look), hidden)
 
     def set_row(self, row: int, height: float, *, hidden: bool) -> None:
+        """Keep a row's height, and whether it is hidden."""
         if (height or hidden) and 1 <= row <= limits.ROWS and self._only is None:
             self.sheet.rows[row] = Band(round(height, 2), hidden=hidden)
 

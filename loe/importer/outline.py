@@ -359,7 +359,7 @@ def _is_plain(word: str, vocabulary: Vocabulary) -> bool:
 
 def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     text = headed.heading.text
-    taken = _listing(headed.records, findings)
+    taken = _cite_records(headed.records, findings)
     if headed.sheet:
         cause = f"'{text}' is a heading for {headed.sheet.lower()} only, so the power is taken to have {taken}"
         return headed.heading.problem(f"{cause}; give these a heading of their own, or delete them", _UNKNOWN_HEADING)
@@ -370,7 +370,7 @@ def _unknown_heading(headed: HeadedRecords, findings: PowerFindings) -> Problem:
     return headed.heading.problem(message, _UNKNOWN_HEADING, remedy=remedy)
 
 
-def _listing(records: list[ParsedRecord], findings: PowerFindings) -> str:
+def _cite_records(records: list[ParsedRecord], findings: PowerFindings) -> str:
     """Name the records and say where they are, as in `Ash and Elm (lines 4 to 6)`."""
     names = list(dict.fromkeys(quoted(_name(record, findings)) for record in records))
     if len(names) > _MOST_NAMED:

@@ -28,6 +28,8 @@ class VoidedOrder(Struct, frozen=True):
 
 
 class OverruledRoll(Struct, frozen=True):
+    """What the moderator put in place of a roll, and why."""
+
     outcome: str
     fails: bool
     reason: str
@@ -51,6 +53,7 @@ class Corrections(Struct, frozen=True):
             del self.overruled[key]
 
     def overruling_of(self, release: Release) -> OverruledRoll | None:
+        """The overruling of that release's roll, if there is one."""
         return self.overruled.get(_key(release)) if release.outcome else None
 
 

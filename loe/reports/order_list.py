@@ -49,6 +49,7 @@ class OrdersToWrite(Struct, frozen=True):
         return cls({result.id: result.row.cells for result in preview.report.results}, preview.power, situation)
 
     def written(self) -> dict[str, str]:
+        """Every order's sentence, by the id of its result."""
         return dict(_Sentences(self))
 
 

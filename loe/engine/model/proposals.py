@@ -61,7 +61,9 @@ def differences(power: Power, stated: Power, columns: Mapping[str, Collection[st
     """The changes that would make `power` match `stated`, going by the columns that the file's sheets have."""
     changes = []
     if stated.magic and stated.magic != power.magic:
-        changes.append(Change(f"Power: Magic {_show(power.magic)} → {_show(stated.magic)}", magic=stated.magic))
+        changes.append(
+            Change(f"Power: Magic {_format_field(power.magic)} → {_format_field(stated.magic)}", magic=stated.magic)
+        )
     for key, resource in stated.resources.items():
         fields, text = _compare(power.resources.get(key), resource, RESOURCE_FIELDS, columns.get("Budget", ()))
         if text:
@@ -97,18 +99,22 @@ def _compare(old: S | None, new: S, known: Mapping[str, str], columns: Collectio
     fields = tuple(name for name, column in known.items() if column in columns)
     if old is None:
         facts = [
-            f"{known[name]} {_show(getattr(new, name))}" for name in fields if getattr(new, name) or name == "rank"
+            f"{known[name]} {_format_field(getattr(new, name))}"
+            for name in fields
+            if getattr(new, name) or name == "rank"
         ]
         return fields, f"new ({', '.join(facts)})" if facts else "new"
     fields = tuple(name for name in fields if _differs(getattr(old, name), getattr(new, name)))
-    return fields, "; ".join(f"{known[f]} {_show(getattr(old, f))} → {_show(getattr(new, f))}" for f in fields)
+    return fields, "; ".join(
+        f"{known[f]} {_format_field(getattr(old, f))} → {_format_field(getattr(new, f))}" for f in fields
+    )
 
 
 def _differs(old: object, new: object) -> bool:
     return name_key(old) != name_key(new) if isinstance(old, str) and isinstance(new, str) else old != new
 
 
-def _show(value: object) -> str:
+def _format_field(value: object) -> str:
     match value:
         case bool():
             return "yes" if value else "no"

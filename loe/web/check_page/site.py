@@ -150,9 +150,11 @@ class BrowserApi:
         request = json.decode(message, type=TabRequest)
         same_page = NextPage(request.address)
         try:
-            reply = self._show(self._actions[request.action](request) if request.action else same_page, request.fields)
+            reply = self._render(
+                self._actions[request.action](request) if request.action else same_page, request.fields
+            )
         except Refused as refusal:
-            reply = self._show(same_page, request.fields, refusal.problems)
+            reply = self._render(same_page, request.fields, refusal.problems)
         return json.encode(reply).decode()
 
     @property
@@ -251,7 +253,7 @@ class BrowserApi:
         self._power = checked or self._power
         return checked is not None
 
-    def _show(self, outcome: NextPage, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Reply:
+    def _render(self, outcome: NextPage, typed: Mapping[str, str], problems: Sequence[Problem] = ()) -> Reply:
         done = outcome.done
         now = self._now if self._history else None
         typed = {} if done and outcome.address == "" else typed

@@ -46,7 +46,7 @@ class Mention(NamedTuple):
     """Whether it could as well be a word of story, unless the order asks for such a thing."""
 
 
-class _Thing(NamedTuple):
+class _Named(NamedTuple):
     sense: Sense
     name: str
     called: str
@@ -67,8 +67,8 @@ class Lexicon:
         self.verbs = verbs_with(tuple((action, tuple(verbs)) for action, verbs in rules.verbs.items()))
         self.magic = _magic_pattern(rules.categories)
         self._common = small_words().union(wordings_for(""))
-        self._whole: defaultdict[tuple[str, ...], list[_Thing]] = defaultdict(list)
-        self._parts: defaultdict[tuple[str, ...], set[_Thing]] = defaultdict(set)
+        self._whole: defaultdict[tuple[str, ...], list[_Named]] = defaultdict(list)
+        self._parts: defaultdict[tuple[str, ...], set[_Named]] = defaultdict(set)
         own_words = set(name_key(" ".join(rules.categories)).split())
         for thing in dict.fromkeys(_things(power, situation)):
             mage = power.mages.get(name_key(thing.name)) if thing.sense is Sense.MAGE else None
@@ -87,7 +87,7 @@ class Lexicon:
         self.respell = lru_cache(maxsize=4_096)(self._respell)
         self._unrivalled = lru_cache(maxsize=4_096)(self._only_ones)
 
-    def _add_parts(self, thing: _Thing, keys: tuple[str, ...], *, is_a_member: bool) -> None:
+    def _add_parts(self, thing: _Named, keys: tuple[str, ...], *, is_a_member: bool) -> None:
         """Every run of the name's words is a key, but only one that tells it from its circle and from story has it."""
         stems = tuple(map(stem, keys))
         for start, end in combinations(range(len(keys) + 1), 2):
@@ -123,15 +123,15 @@ class Lexicon:
                     yield thing.mention(start, end, words.text(start, end), is_faint=is_faint)
                     reached = max(reached, end)
 
-    def _only_ones(self, run: tuple[str, ...]) -> list[_Thing]:
+    def _only_ones(self, run: tuple[str, ...]) -> list[_Named]:
         whole = self._whole.get(run, [])
-        groups: defaultdict[int, list[_Thing]] = defaultdict(list)
+        groups: defaultdict[int, list[_Named]] = defaultdict(list)
         for thing in sorted(self._parts[run].union(whole)):
             groups[next((rivals for rivals in _RIVALS if thing.sense & rivals), thing.sense)].append(thing)
         alone = (group for group in groups.values() if len({name_key(thing.name) for thing in group}) == 1)
         return [thing for group in alone for thing in group if thing not in whole]
 
-    def _stands_out(self, words: Words, start: int, end: int, thing: _Thing) -> bool:
+    def _stands_out(self, words: Words, start: int, end: int, thing: _Named) -> bool:
         """Common words are part of a name only with a capital; and at a sentence's start, only of a mage's."""
         is_first = words.key(start - 1) in ("", *BREAKS)
         is_a_title = words.text(start, start + 1).istitle() and (thing.sense is Sense.MAGE or not is_first)
@@ -189,7 +189,7 @@ def names_of(power: Power, situation: Situation, senses: int) -> list[str]:
     return list(dict.fromkeys(thing.name for thing in _things(power, situation) if thing.sense & senses))
 
 
-def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
+def _things(power: Power, situation: Situation) -> Iterator[_Named]:
     names = {
         Sense.MAGE: [name for mage in power.mages.values() for name in (mage.circle, mage.name)],
         Sense.SPELL: [spell.name for spell in power.spellbook.values()],
@@ -202,17 +202,17 @@ def _things(power: Power, situation: Situation) -> Iterator[_Thing]:
         Sense.RESOURCE: [*ALWAYS, WEALTH, *(resource.name for resource in power.resources.values())],
     }
     for sense, each in names.items():
-        yield from (_Thing(sense, name, name) for name in each if name)
-    yield from (_Thing(Sense.RESOURCE, name, called) for called, name in _RESOURCES.items())
-    yield from (_Thing(Sense.RESOURCE, name, name[0], is_doubtful=True) for name in ALWAYS)
+        yield from (_Named(sense, name, name) for name in each if name)
+    yield from (_Named(Sense.RESOURCE, name, called) for called, name in _RESOURCES.items())
+    yield from (_Named(Sense.RESOURCE, name, name[0], is_doubtful=True) for name in ALWAYS)
     for unit in power.units.values():
-        yield _Thing(_UNITS.get(unit.design.kind, Sense.ORDINARY), unit.name, unit.name)
+        yield _Named(_UNITS.get(unit.design.kind, Sense.ORDINARY), unit.name, unit.name)
     oldest: dict[str, str] = {}
     for casting in power.castings.values():
-        yield _Thing(_CASTINGS.get(casting.state, Sense.UNDER_WAY), casting.name, casting.name)
+        yield _Named(_CASTINGS.get(casting.state, Sense.UNDER_WAY), casting.name, casting.name)
         if casting.unit and casting.state is not State.STORED:
-            yield _Thing(_CASTINGS.get(casting.state, Sense.UNDER_WAY), casting.name, casting.unit, is_doubtful=True)
+            yield _Named(_CASTINGS.get(casting.state, Sense.UNDER_WAY), casting.name, casting.unit, is_doubtful=True)
         if casting.state is State.STORED:
             is_behind = oldest.setdefault(name_key(casting.name), casting.vessel) != casting.vessel
             if casting.vessel:
-                yield _Thing(Sense.IN_VESSEL, casting.name, casting.vessel, is_doubtful=is_behind)
+                yield _Named(Sense.IN_VESSEL, casting.name, casting.vessel, is_doubtful=is_behind)
