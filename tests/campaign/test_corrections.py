@@ -284,6 +284,17 @@ def test_what_fell_due_while_its_power_was_retired_is_finished_for_its_captor(ga
     assert (game.assets("Osk"), game.power("Osk").purchases) == ([("Tower", 1)], [])
 
 
+def test_a_recruit_who_is_on_watch_is_voided_between_two_phases(game):
+    game.turn(Vael=[RECRUIT])
+    watch = {"Action": "counter", "Mage": "Choir 3", "Place": "Ford"}
+    cast = {"Action": "cast", "Mage": "Ysolde", "Magic": "D1", "Phase": "Dawn"}
+    game.campaign.submit([Upload("Vael.xlsx", workbook("Vael", Orders=[watch, cast]))])
+    game.campaign.settle("Dawn")
+    game.void("Y1 M11")
+    game.turn(Osk=[{"Action": "cast", "Mage": "Ysolde", "Magic": "D1", "Place": "Ford"}])
+    assert "choir 3" not in game.power().mages
+
+
 def test_a_recruits_death_can_be_taken_back_after_her_recruiting_is_voided(game):
     game.turn(Vael=[RECRUIT])
     game.turn(Vael=[{"Action": "prepare", "Mage": "Choir 3", "Magic": "D1"}])

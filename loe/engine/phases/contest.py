@@ -221,8 +221,8 @@ class Watchers:
     def _mages(self, watch: Watch) -> list[Mage]:
         """The watch's mages who are in service, the highest rank first."""
         if watch.mages not in self._serving:
-            mages = (self._power.mages[name_key(name)] for name in watch.mages)
-            serving = (mage for mage in mages if mage.status == "active")
+            mages = (self._power.mages.get(name_key(name)) for name in watch.mages)
+            serving = (mage for mage in mages if mage and mage.status == "active")
             self._serving[watch.mages] = sorted(serving, key=lambda mage: mage.rank, reverse=True)
         return self._serving[watch.mages]
 
