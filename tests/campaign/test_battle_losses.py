@@ -8,6 +8,7 @@ from loe.campaign import Campaign, queries
 from loe.engine.model.battles import Battle, BattlePhase
 from loe.engine.model.event_records import EventRecord
 from loe.engine.old_formats import with_battle
+from tests.support.messages import mentions
 from tests.support.play import codes
 from tests.support.table import read
 
@@ -69,6 +70,29 @@ def test_the_moderators_word_overrides_the_usual_battle(war):
         "unknown-battle"
     ]
     assert codes(war.event("Korr", "gain", "Pikes", "1", "--private", exits=1)["problems"]) == ["unreadable"]
+
+
+@pytest.mark.parametrize("when", ["settled", "after orders", "next month"])
+def test_a_count_with_no_place_is_lost_from_those_at_the_battle(war, when):
+    war.event("Korr", "move", "Pikes", "#1-3 to Ford")
+    war.submit(Vael=[strike()])
+    if when == "settled":
+        war.run("settle", "Dawn")
+    elif when == "next month":
+        war.turn()
+    lose(war, 2, *["--after-orders"] * (when == "after orders"))
+    war.turn()
+    pikes = Campaign(war.folder).status().value.power("Korr").units["pikes"]
+    assert (len(pikes.batches_at("Ford")), pikes.owned) == (1, 18)
+
+
+def test_a_battle_cannot_cost_more_than_stood_there(war):
+    war.event("Korr", "move", "Pikes", "#1-3 to Ford")
+    war.event("Vael", "move", "Choir 1", "Ford")
+    [problem] = war.event("Korr", "lose", "Pikes", "4 batches", "--battle", "The Ford", exits=1)["problems"]
+    assert mentions(problem["message"], "3", "Ford", "4")
+    war.event("Vael", "kill", "1 Choir", "--battle", "The Ford")
+    assert [name for name, mage in war.power("Vael")["mages"].items() if mage["status"] == "dead"] == ["Choir 1"]
 
 
 def test_each_phase_lists_its_own_losses(war):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from loe.campaign.unit_of_work import UnitOfWork
 from loe.engine.acts import ApplyEvents, Decide
 from loe.engine.events import EVENTS, apply_event
-from loe.engine.events.command import PRIVATE, EventCommand, new_ids
+from loe.engine.events.command import BATTLEFIELD, PRIVATE, EventCommand, new_ids
 from loe.engine.events.context import with_full_mage_name
 from loe.engine.model.battles import Battle, battle_named
 from loe.engine.model.codec import fingerprint
@@ -88,12 +88,15 @@ class _Fronts:
             yield row.problem("unknown-battle", message, "Battle")
 
     def placed(self, key: str, row: Row) -> Row:
-        """The row with its Battle and, if that was last month's, its Month."""
+        """The row with its Battle, that battle's place and, if it was last month's, its Month."""
         name = row.cells.get("Battle") or self._usual_battle(key, row)
         cells = {"Battle": name}
-        earlier = battle_named(self._last_months, name) if name_key(name) != PRIVATE else None
-        if earlier and (self._is_before_the_fighting or not battle_named(self._world.battles, name)):
-            cells = {"Battle": earlier.name, "Month": show_turn(self._world.turn - 1)}
+        if name_key(name) != PRIVATE:
+            earlier, current = battle_named(self._last_months, name), battle_named(self._world.battles, name)
+            if earlier and (self._is_before_the_fighting or not current):
+                cells = {"Battle": earlier.name, "Month": show_turn(self._world.turn - 1), BATTLEFIELD: earlier.place}
+            elif current:
+                cells[BATTLEFIELD] = current.place
         return replace(row, cells=row.cells | cells)
 
     def _usual_battle(self, key: str, row: Row) -> str:

@@ -1,12 +1,13 @@
 """What an event's handler works with: its definition, its row, and what that row names."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Literal, NoReturn, Self, TypeVar
 
-from loe.engine.events.command import When, read_when
+from loe.engine.events.command import BATTLEFIELD, When, read_when
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import known_places, same_place
@@ -42,6 +43,7 @@ class EventContext:
         self.past_rolls = past_rolls
         """The power's rolled releases of last month, if the event needs them."""
         self.reason = cells.text("Reason")
+        self._battlefield = cells.text(BATTLEFIELD)
         self.is_after_orders = read_when(cells) is When.AFTER_ORDERS
         self.next_month = world.turn + 1 if self.is_after_orders else world.turn
         """The first month that will be run after the event."""
@@ -90,26 +92,27 @@ class EventContext:
         members = self.power.members(name)
         if len(members) > 1 and not whole_circle:
             self.stop("Subject", f"{name} is a circle; name one member, as in {members[0].name}, or say 2 {name}")
-        mages = self.read("Subject", lambda text: select_mages(self.power, text, statuses, which))
+        mages = self.read("Subject", lambda text: select_mages(self.power, text, statuses, which, self._battlefield))
         self.places += (mage.place for mage in mages)
         return mages
 
     def batches(self, unit: Unit, which: Which | None = None, *, bound_for: str = "") -> dict[int, Fraction]:
         """Return the share of each batch that `which`, or else the Detail, selects."""
-        shares = self._select(lambda meant: select_batches(self.power, unit, meant, bound_for=bound_for), which)
+        shares = self._select(partial(select_batches, self.power, unit, bound_for=bound_for), which, unit.garrisons())
         self.places += (unit.place_of(unit.batches[number]) for number in shares)
         return shares
 
     def beings(self, which: Which | None = None) -> dict[int, Fraction]:
         """Return the selected share of each summoning that the Subject names, by its number."""
-        shares = self._select(lambda meant: select_beings(self.subject, self._named_beings(), meant), which)
+        beings = self._named_beings()
+        shares = self._select(partial(select_beings, self.subject, beings), which, (being.place for being in beings))
         self.places += (self.power.castings[number].place for number in shares)
         return shares
 
-    def _select(self, select: Callable[[Which], T], which: Which | None) -> T:
+    def _select(self, select: Callable[[Which], T], which: Which | None, places: Iterable[str]) -> T:
         which = which or (self.figure(parse_which) if self.cells.has("Detail") else Which())
         try:
-            return select(which)
+            return select(which.near(self._battlefield, places))
         except Unreadable as error:
             self.stop("Detail", f"{error}{self._march_to(which.place)}")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -37,6 +37,11 @@ class Which(Struct, frozen=True, kw_only=True):
     numbers: dict[int, Fraction] = field(default_factory=dict)
     """The share that is meant of each."""
     place: str = ""
+
+    def near(self, battlefield: str, places: Iterable[str]) -> Self:
+        """Narrow a bare count to the battlefield, if that is one of the places that there are to choose from."""
+        is_there = battlefield and any(same_place(place, battlefield) for place in places)
+        return replace(self, place=battlefield) if is_there and self.count and not self.place else self
 
 
 def parse_which(text: str, mark: Mark = "", *, bare: Literal["count", "number"] | None = None) -> Which:
@@ -174,7 +179,9 @@ def select_beings(name: str, beings: Sequence[Casting], which: Which) -> dict[in
     return shares
 
 
-def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Which | None = None) -> list[Mage]:
+def select_mages(
+    power: Power, text: str, statuses: Sequence[str], narrowed: Which | None = None, battlefield: str = ""
+) -> list[Mage]:
     """The mages meant by a name, a circle or a part of one, with one of the statuses. A count takes the last."""
     name, which = (text, Which()) if power.members(text) else parse_members(text)
     if narrowed and narrowed != Which():
@@ -197,6 +204,7 @@ def select_mages(power: Power, text: str, statuses: Sequence[str], narrowed: Whi
         if not (member := power.mages.get(name_key(f"{circle} {number}"))):
             raise Unreadable(f"{circle} has no member {number}; see the Mages sheet")
         everyone += having_status(member.name, [member])
+    which = which.near(battlefield, (mage.place for mage in everyone))
     found = [mage for mage in everyone if not which.place or same_place(mage.place, which.place)]
     needed = int(which.count or len(which.numbers) or 1)
     if len(found) < needed:
