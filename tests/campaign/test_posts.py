@@ -34,6 +34,7 @@ def warned(reply):
     ("text", "expected", "warnings"),
     [
         ("spend 1 Ether\n\n2. **spend** 2 Ether\nA story.", {1: 1, 3: 2}, [("skipped-row", "line 4")]),
+        ("Ysolde heals, 5 ether.\n\nYsolde sighs.", {1: "refused"}, [("skipped-row", "line 3")]),
         ("A story.\n```\nspend 1 Ether\n```\nThe end.", {3: 1}, []),
         ("[spoiler=Lore]Old tales[/spoiler]\n[spoiler=My orders]\n[*]spend 1 Ether\n[/spoiler]", {3: 1}, []),
         ("A story.\n## Orders\nspend 1 Ether\n## Notes\nA story.", {3: 1}, []),

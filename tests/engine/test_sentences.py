@@ -19,6 +19,12 @@ from tests.support.harness import Play, sent
 from tests.support.sentences import MAGES, POWER, READER, SITUATION, UNITS
 
 
+def test_a_new_place_may_share_a_word_with_a_powers_name():
+    reader = SentenceReader(POWER, replace(SITUATION, powers={**SITUATION.powers, "Holt League": 99}))
+    assert reader.suggestion("move Ysolde to Holt") == 'move Ysolde to "Holt"'
+    assert reader.read("give 3 Ether to Holt").cells["Target"] == "Holt League"
+
+
 def cells(order):
     return sent("", [order]).orders[0].row.cells
 

@@ -255,7 +255,7 @@ class _PostReader:
         commented = _COMMENT.fullmatch(text)
         order = commented["order"] if commented and not is_wary(commented["comment"]) else text
         rows = [row for part, story in self._parts(order) for row in self._rows(setting, part, story)]
-        is_meant = is_listed or cancel or self._parse(order).is_verb_sure
+        is_meant = is_listed or cancel or self._parse(order).is_verb_sure or self._parse(order).has_a_cost
         if not is_meant and all(row.is_unread and not row.suggestion for row in rows):
             self._warn(line, "skipped-row", f"'{quoted(text)}' was taken for story, and is not run")
             return self.line(line)

@@ -162,7 +162,8 @@ class Mentions:
     def _new_name(self, start: int, own: list[int]) -> Iterator[Mention]:
         """It is inexact if it holds a word of a known name, and faint if nothing but its position makes it a name."""
         words, end = self.words, own[-1] + 1
-        if any(name.end == end and not name.is_faint for name in self.at(own[0], Sense.NAMED)):
+        known = (name for name in self.at(own[0], Sense.NAMED) if name.is_exact or name.sense is not Sense.POWER)
+        if any(name.end == end and not name.is_faint for name in known):
             return
         keys = [plain_key(words.text(at, at + 1)) for at in own]
         small = [words.keys[at] for at in own if not words.is_capital(at)]

@@ -17,6 +17,7 @@ from loe.engine.orders.sentences.mentions import Mentions
 from loe.engine.orders.sentences.objections import objection
 from loe.engine.orders.sentences.phrases import Cost, Flaw, Phrase, PhraseFinder
 from loe.engine.orders.sentences.wordings import Fit, SpokenVerb, needed_senses
+from loe.engine.orders.speech import Sense
 from loe.rules.text import name_key
 
 _MOST_DRAFTS = 10
@@ -38,6 +39,8 @@ class Parse(NamedTuple):
     is_verb_sure: bool = False
     has_stranger: bool = False
     objection: str = ""
+    has_a_cost: bool = False
+    """Whether a line with no action names a mage and an amount, as an order does and story does not."""
 
     @property
     def is_sure(self) -> bool:
@@ -71,7 +74,7 @@ class _Draft(NamedTuple):
 def parse(mentions: Mentions) -> Parse:
     """Return a line's cheapest reading. Another that is as good is a doubt; and if either is a guess, an objection."""
     if mentions.is_story or not (ranked := _cheapest(mentions)):
-        return Parse(objection="has no action")
+        return Parse(objection="has no action", has_a_cost=bool(mentions.of(Sense.MAGE) and mentions.of(Sense.AMOUNT)))
     best, left_out = ranked[0], ranked[0].words_with(Flaw.LEFT_OUT)
     idiom, fit = ACTIONS[best.verb.action].idiom, best.verb.fit
     others = [each for each in ranked if each.cost <= best.limit() and each.meaning() != best.meaning()]
