@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow
 
 def test_a_short_campaign_exercises_the_whole_game(tmp_path):
     tally = simulate(tmp_path / "1", seed=1, months=14, rows=24)
-    for seed in range(2, 6):  # A campaign's house rules can rule a question out.
+    for seed in range(2, 16):  # A campaign's house rules can rule a question out.
         if unexercised(tally):
             tally += simulate(tmp_path / str(seed), seed, months=4, rows=24)
     assert unexercised(tally) == []
@@ -172,7 +172,7 @@ def charge_upkeep_twice(monkeypatch):
 
 
 def forget_the_calendar(monkeypatch):
-    monkeypatch.setattr(schedule, "book", lambda *arguments: None)
+    monkeypatch.setattr(schedule, "replace", lambda thing, busy_until=0, **changes: replace(thing, **changes))
 
 
 def forget_the_area(monkeypatch):

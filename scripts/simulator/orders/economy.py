@@ -49,7 +49,7 @@ def artifice(player: Player) -> Cells:
 
 def build(player: Player) -> Cells:
     chance = player.chance
-    delivery = chance.maybe(0.85, Delivery=show_turn(player.turn + chance.choice((0, 0, 1, 3))))
+    delivery = chance.maybe(0.7, Delivery=show_turn(player.turn + chance.choice((0, 0, 1, 3))))
     unit = player.unit("technological", "technomagical")
     return {"Action": "build", "Unit": unit} | chance.maybe(0.5, Amount=player.amount()) | delivery | player.batches()
 
