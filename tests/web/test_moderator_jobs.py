@@ -214,11 +214,22 @@ def test_the_backup_of_another_campaign_leads_to_its_own_link(site, tmp_path):
 
 
 def test_the_page_settles_a_changed_roll_only_once_its_box_is_ticked(site):
-    site.send("Vael", cast(Phase="Dawn", Target="Guard"))
+    site.send("Vael", cast(Phase="Dawn", Target="Guard"), cast(Phase="Dusk", Magic="Mental 1"))
     site.game.turn(allow_missing=True)
     site.game.undo("a slip")
-    site.send("Vael", cast(Phase="Dawn", Target="the Guard"))
+    site.send("Vael", cast(Phase="Dawn", Target="the Guard"), cast(Phase="Dusk", Magic="Mental 1"))
     rehearsal = moderator(site, "/battles").follow("Settle Dawn")
     assert rehearsal.post("settle").status_code == 422 and site.world.settled == []
     rehearsal.post("settle", allow_new_dice="on")
     assert site.world.settled == ["Dawn"]
+    site.game.settle("Dusk")
+    assert site.world.settled == ["Dawn", "Dusk"]
+
+
+def test_a_waiting_event_is_shown_before_a_run_a_settling_and_an_undo(site):
+    site.send("Vael", cast(Phase="Dawn"))
+    site.game.event("Vael", "capture", "Ysolde", reason="Routed", after_orders=True)
+    pages = [site.open("moderator"), moderator(site, "/battles").follow("Settle Dawn")]
+    site.game.turn(allow_missing=True)
+    for page in (*pages, moderator(site, "/undo")):
+        assert "Vael capture Ysolde" in words(page.response)

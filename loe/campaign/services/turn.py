@@ -53,7 +53,7 @@ def settle(uow: UnitOfWork, phase: str, *, allow_unread: bool, allow_new_dice: b
     No undo takes a settling back, so a roll that has changed since one stops it too.
     """
     unread = [] if allow_unread else list(unread_lines(uow.world))
-    dice = list(changed_dice(uow))
+    dice = list(changed_dice(uow, past=uow.world.settled))
     uow.warnings += (*unread, *rules_changed_since_last_month(uow), *dice)
     if uow.rehearsal:
         return settle_phase(uow.world, GameConfig(uow.settings.rules), phase)

@@ -107,14 +107,15 @@ def reversals(lines: Iterable[Line], act: Undo) -> list[Entry]:
     ]
 
 
-def changed_dice(uow: UnitOfWork, month: Month | None = None) -> Iterator[Problem]:
+def changed_dice(uow: UnitOfWork, month: Month | None = None, *, past: Iterable[str] = ()) -> Iterator[Problem]:
     """Warn of each order that does not roll as it did in a turn or a settled phase that was undone.
 
-    `month` is by default the open month's dry run.
+    `month` is by default the open month's dry run. The rolls of the phases in `past` are left out.
     """
     seals = _last_undone_rolls(uow, month.turn if month else uow.world.turn)
     if not seals:
         return
+    settled = set(map(name_key, past))
     month = month or uow.preview()[0]
     for seal in seals:
         if seal.act == "turn":
@@ -126,9 +127,9 @@ def changed_dice(uow: UnitOfWork, month: Month | None = None) -> Iterator[Proble
             phases = set(map(name_key, then.settled))
         for id in sorted(seen.keys() & month.reports.keys()):
             now = month.reports[id]
-            for order in _rolling_only_in(now, seen[id], phases):
+            for order in _rolling_only_in(now, seen[id], settled, phases):
                 yield Problem("dice-changed", f"{now.name}: {order} has other dice than before the undo")
-            for order in _rolling_only_in(seen[id], now):
+            for order in _rolling_only_in(seen[id], now, settled):
                 message = f"{now.name}: the dice that {order} rolled before the undo no longer count"
                 yield Problem("dice-dropped", message)
 
@@ -142,12 +143,13 @@ def _last_undone_rolls(uow: UnitOfWork, turn: int) -> list[Seal]:
     return seals
 
 
-def _rolling_only_in(report: Report, other: Report, phases: set[str] | None = None) -> list[str]:
+def _rolling_only_in(report: Report, other: Report, settled: set[str], phases: set[str] | None = None) -> list[str]:
     """The orders with a roll that the other report lacks: in those phases, or else in the whole month."""
     labels = {release.casting.label for release in other.releases if release.module}
 
     def is_new(release: Release) -> bool:
-        is_covered = phases is None or name_key(release.phase) in phases
+        phase = name_key(release.phase)
+        is_covered = phase not in settled and (phases is None or phase in phases)
         return is_covered and bool(release.module) and release.casting.label not in labels
 
     orders = {result.id: f"{result.label} ({result.summary})" for result in report.results}
