@@ -41,12 +41,16 @@ class Grasping(Law):
 
 
 def _found(folder: Path, chance: Chance) -> Campaign:
-    """Korr can afford all his orders, has no row for Draft, and may have none for Wealth. Vael has taken a design."""
+    """Korr can afford all his orders, has no row for Draft, and may have none for Wealth. Vael has taken a design.
+
+    Vael knows none of the spells that Korr wants, so any that he sells is false.
+    """
     Campaign.create(folder, start=f"Y1 M{chance.choice((1, 10, 11, 12))}", rules=house_rules(chance), seed="grasping")
     campaign = Campaign(folder, publish=False)
     campaign.import_catalogue(catalogue_file(chance))
     vael, korr = power_sheets(chance, size=9), power_sheets(chance)
     vael["Budget"][4:] = [{"Resource": name, "Balance": "900"} for name in ("Wealth", "Draft")]
+    vael["Spellbook"] = [spell for spell in vael["Spellbook"] if spell["Name"] not in WANTED]
     resources = ["Ether", "Geodes", "PP", "Research", *chance.some(["Wealth"], 0.5)]
     korr["Budget"] = [{"Resource": name, "Balance": "900"} for name in resources]
     korr["Mages"] = [{"Name": "Ansa", "Rank": "Master", "Magic": "Destruction 3"}]

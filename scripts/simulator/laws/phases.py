@@ -24,10 +24,10 @@ class PhaseByPhase(Law):
 
     def check(self, case: Case) -> None:
         with copy_of(case.unplayed) as whole:
-            if not (phases := _phases_left(whole, case)):
+            phases = _phases_left(whole, case)
+            if not (losses := _stake(whole, case, len(phases))):
                 case.tally[self.name, "months left out"] += 1
                 return
-            losses = _stake(whole, case, len(phases))
             for power in case.before.missing:
                 whole.pass_power(power.name, REASON)
             _answer_for_good(whole)
@@ -67,10 +67,10 @@ def _phases_left(game: Campaign, case: Case) -> list[str]:
 
 
 def _stake(game: Campaign, case: Case, count: int) -> list[tuple[str, str]]:
-    """Chooses each phase's loser and winner, and gives the loser something to lose."""
+    """Chooses each phase's loser and winner, and gives the loser something to lose. One power alone has none."""
     leaving = {row.cells["Power"] for row in case.before.inbox.events.values() if row.cells["Event"] == "retire"}
     names = [power.name for power in case.before.playing if power.name not in leaving]
-    pairs = [case.chance.sample(names, 2) for _ in range(count)]
+    pairs = [case.chance.sample(names, 2) for _ in range(count if names[1:] else 0)]
     for loser, _ in pairs:
         game.event(loser, "grant", _SPOILS, "1 at Spoils", reason=REASON)
     return [(loser, winner) for loser, winner in pairs]

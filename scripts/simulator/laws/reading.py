@@ -20,7 +20,7 @@ class ReadsWhatItWrites(Law):
     share = 0.02
 
     def check(self, case: Case) -> None:
-        power = case.chance.choice(case.after.playing)
+        power = case.chance.choice([power for power in case.after.playing if power.id in case.month.reports])
         with copy_of(case.unplayed) as twin:
             name = case.before.powers[power.id].name
             if case.chance.happens(0.05) and _flood(twin, case.before.powers[power.id]):

@@ -23,7 +23,8 @@ class OneStory(Law):
     share = 0.02
 
     def check(self, case: Case) -> None:
-        power = max(case.after.playing, key=lambda power: len(case.month.reports[power.id].results))
+        played = [power for power in case.after.playing if power.id in case.month.reports]
+        power = max(played, key=lambda power: len(case.month.reports[power.id].results))
         report = case.month.reports[power.id]
         with copy_of(case.unplayed) as twin:
             answer = ask(twin, "turn", "--allow-missing")

@@ -79,7 +79,8 @@ def _check_state(moment: Moment, casting: Casting) -> None:
 def _check_one_preparation(moment: Moment) -> None:
     if not moment.rules.one_preparation_at_a_time:
         return
-    work = [casting for casting in moment.power.castings.values() if casting.state == "preparing"]
+    preparing = (casting for casting in moment.power.castings.values() if casting.state == "preparing")
+    work = [casting for casting in preparing if casting.ready > 4 * moment.turn]  # A returning power has some overdue.
     work.sort(key=lambda casting: (casting.mage, casting.starts, casting.ready))
     for first, second in pairwise(work):
         assert first.mage != second.mage or first.ready <= second.starts, f"{first.mage} prepares two castings at once"
