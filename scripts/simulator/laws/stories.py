@@ -80,7 +80,7 @@ def _check_void(case: Case, twin: Campaign, power: str, report: Report) -> None:
     if not accepted:
         return
     result = case.chance.choice(accepted)
-    twin.void(power, show_turn(report.turn), result.row.number, "a slip", file=result.row.file)
+    twin.void(power, show_turn(report.turn), None, "a slip", order=result.number)
     position = report.results.index(result)
     row = " | ".join(results_sheet(twin, power)[position].values())
     item = results_page(twin, power)[position]
