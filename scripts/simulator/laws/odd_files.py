@@ -71,7 +71,8 @@ class OddFiles(Law):
     share = 0.03
 
     def check(self, case: Case) -> None:
-        power = case.chance.choice(case.before.playing).name
+        sender = case.chance.choice([each for each in case.before.playing if not case.after.powers[each.id].retired])
+        power, new_name = sender.name, case.after.powers[sender.id].name
         own = {title: _odd_rows(case.chance) for title in case.chance.sample(_TITLES, 5)}
         order = [("spend", ""), ("1 Ether", ""), (case.chance.choice(_TEXTS), ""), *_odd_rows(case.chance)[0][:1]]
         sheets = {"Orders": [[(heading, "") for heading in ("Action", "Amount", "Note", "Mine")], order], **own}
@@ -86,9 +87,9 @@ class OddFiles(Law):
                 raise Broken(f"one power's file stopped the turn: {error!r}", story) from error
             if missing := {each.name for each in case.after.playing} - files.workbooks.keys():
                 raise Broken(f"{min(missing)} got no workbook", story, *map(str, files.failures))
-            if fault := _fault_of(files.workbooks[power], own_sheets=len(own)):
+            if fault := _fault_of(files.workbooks[new_name], own_sheets=len(own)):
                 raise Broken(f"{power}'s next workbook {fault}", story)
-            player.check(files.workbooks[power])
+            player.check(files.workbooks[new_name])
         case.tally[self.name, "files"] += 1
 
 

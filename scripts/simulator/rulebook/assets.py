@@ -140,7 +140,8 @@ def _take_in_event(estates: Mapping[int, Estate], record: EventRecord, world: Wo
         receiver = estates[world.power(record.cells["To"], retired_too=True).id]
         receiver.held += held
         receiver.coming += coming
-        receiver.deliver(record.next_month - 1)  # What a retired power was building may be overdue.
+        # What a retired power was building may be overdue.
+        receiver.deliver(receiver.turn if receiver.is_opening else record.next_month - 1)
 
 
 def check_void(before: World, after: World) -> None:
