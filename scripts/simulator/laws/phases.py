@@ -1,7 +1,10 @@
 """A month run whole equals the month settled phase by phase, whenever the spoils change hands."""
 
+from msgspec.structs import replace
+
 from loe.campaign import Campaign
 from loe.engine.model.battles import phases_of
+from loe.engine.model.power import Power
 from loe.engine.model.records import Report
 from loe.engine.model.world import World
 from loe.engine.phases.month import Month
@@ -42,7 +45,7 @@ class PhaseByPhase(Law):
                         )
                 answer_mildly(twin)
                 month, twins = (game.turn(allow_missing=True).value for game in (whole, twin))
-                found = difference(month, twins) or _other_holdings(whole.status().value, twin.status().value)
+                found = difference(month, twins) or _other_holdings(month, whole.status().value, twin.status().value)
         if found and _may_differ(month, twins):
             case.tally[self.name, "months left out"] += 1
         elif found:
@@ -84,12 +87,20 @@ def _answer_for_good(game: Campaign) -> None:
     answer_mildly(game)
 
 
-def _other_holdings(world: World, twins: World) -> list[str]:
+def _other_holdings(month: Month, world: World, twins: World) -> list[str]:
+    """An enchantment that a phase has lost leaves its batch free, so that one below it may go on another batch."""
+    awaiting = {id for id, report in month.reports.items() if _awaits_an_outcome(report)}
+
+    def held(power: Power, part: str) -> object:
+        if part == "castings" and power.id in awaiting:
+            return [replace(casting, batch=0) for casting in power.castings.values()]
+        return getattr(power, part)
+
     return [
         f"{power.name} is left with other {part}"
         for power, twin in zip(without_notices(world)[0], without_notices(twins)[0], strict=True)
         for part in ("mages", "castings", "units", "builds")
-        if getattr(power, part) != getattr(twin, part)
+        if held(power, part) != held(twin, part)
     ]
 
 

@@ -117,7 +117,8 @@ def _correct(campaign: Campaign, story: Story, sequence: list[Given], *, with_de
             continue
         assert isinstance(outcome, Result)
         for other, played in story.items() if with_dependents else ():
-            is_named = any(dependent.startswith(f"{other}:") for dependent in named)
+            label = played.outcome.label if isinstance(played.outcome, Result) else "event"
+            is_named = any(each.startswith(f"{other.power}, {show_turn(other.turn)} {label}:") for each in named)
             if (is_named or (played.outcome and played.outcome.id == outcome.partner)) and other not in sequence:
                 sequence.append(other)
     return _correct(campaign, story, refused) if 0 < len(refused) < len(sequence) else refused
