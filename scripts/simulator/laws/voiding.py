@@ -156,9 +156,12 @@ def _holdings(power: Power) -> defaultdict[str, Fraction]:
 
 
 def _castings(power: Power) -> defaultdict[str, Fraction]:
-    """A spell counts at its class and at each lower one. Work that is under way counts for nothing yet."""
+    """A spell counts at its class and at each lower one. Work that is under way counts for nothing yet.
+
+    A given casting keeps the giver's name that told it from a namesake, even once that has gone.
+    """
     held = defaultdict[str, Fraction](Fraction)
     for casting in power.castings.values():
         for area in CLASSES[: casting.aoe + 1] if casting.state != "preparing" else ():
-            held[f"{casting.name}, {casting.state}, at class {area}"] += 1
+            held[f"{casting.name.partition(' (')[0]}, {casting.state}, at class {area}"] += 1
     return held
