@@ -25,6 +25,7 @@ MAGES = """
     | Orla  | Oracle | D5, Move 5, Me5, Cr5, Tr5 |       | Spire |        |
     | Far   | Oracle | D5, Move 5                |       | Ford  |        |
     | Adair | Adept  | D4                        |       | Spire |        |
+    | Vere  | Master | D4, Move 4                |       | Spire |        |
     | Choir | Adept  | D3                        | 2     | Ford  | 1      |
 """
 
@@ -147,6 +148,16 @@ def test_a_mage_in_training_prepares_nothing(one_at_a_time):
     play.until("Y1 M4")
     assert fates(play.month(f"{work} | AoE=III")) == ["done"]
     assert assets(play) == {}
+
+
+@pytest.mark.parametrize("one_at_a_time", [True, False])
+def test_offering_a_batch_does_not_free_the_mage_who_is_enchanting_it(one_at_a_time):
+    """Level 8 takes several months to prepare. No trade matches the offer, so the batch comes back with the work."""
+    play = game(one_preparation_at_a_time=one_at_a_time)
+    play.join("Korr")
+    assert fates(play.month("enchant | Mage=Vere | Magic=D4 + Move 4 | Unit=Pikes")) == ["started"]
+    offer = "trade | Unit=Pikes | Quantity=3 | Target=Korr | For=1 Ether"
+    assert fates(play.month(offer, "buy | Name=Study | Mage=Vere")) == ["done", "mage-busy"]
 
 
 def test_a_waived_training_does_not_free_a_mage_from_longer_work():

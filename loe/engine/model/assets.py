@@ -139,9 +139,10 @@ def training_ends(power: Power) -> dict[str, int]:
 
 
 def preparation_ends(power: Power) -> dict[str, int]:
-    """By name, the week in which each mage's last preparation ends."""
+    """By name, the week in which each mage's last preparation ends. One on a batch that is on offer may come back."""
     ends: dict[str, int] = {}
-    for casting in power.castings.values():
+    on_offer = (casting for parcel in power.log.parcels if parcel.wanted for casting in parcel.enchantments)
+    for casting in (*power.castings.values(), *on_offer):
         if casting.state is State.PREPARING:
             ends[casting.mage] = max(casting.ready, ends.get(casting.mage, 0))
     return ends
