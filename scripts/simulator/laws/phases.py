@@ -71,7 +71,8 @@ def _phases_left(game: Campaign, case: Case) -> list[str]:
 
 def _stake(game: Campaign, case: Case, count: int) -> list[tuple[str, str]]:
     """Chooses each phase's loser and winner, and gives the loser something to lose. One power alone has none."""
-    leaving = {row.cells["Power"] for row in case.before.inbox.events.values() if row.cells["Event"] == "retire"}
+    waiting = (row.cells for row in case.before.inbox.events.values())
+    leaving = {cells["Power"] for cells in waiting if cells["Event"] == "retire" or cells.get("Subject") == _SPOILS}
     names = [power.name for power in case.before.playing if power.name not in leaving]
     pairs = [case.chance.sample(names, 2) for _ in range(count if names[1:] else 0)]
     for loser, _ in pairs:
