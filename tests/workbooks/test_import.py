@@ -137,6 +137,7 @@ def test_what_can_be_imported_but_was_hardly_meant_is_a_warning(game):
         ("summoned-batches", "E2"),
         ("technological-school", "F3"),
         ("artificed-technology", "D3"),
+        ("upkeep-unknown", "A3"),
     ]
 
 

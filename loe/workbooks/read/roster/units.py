@@ -212,7 +212,10 @@ def remark_on_designs(roster: Roster) -> None:
             level = format_number(unit.design.advancement)
             message = f"an artificed design has no technological level, so this is taken for ML{level}; check its Kind"
             roster.warn(row, "Advancement", "artificed-technology", message)
-        if unit.design.upkeep_is_incomplete:
+        if unit.design.kind is Kind.ARTIFICED and not (unit.design.type or unit.design.states_upkeep):
+            message = f"{unit.name} has no known upkeep, so none is charged; give its Type, or its WU, IUU and EU"
+            roster.warn(row, "Type", "upkeep-unknown", message)
+        elif unit.design.upkeep_is_incomplete:
             message = f"the capabilities of {unit.name} add upkeep that loe does not know; give its WU, IUU and EU"
             roster.warn(row, "Capabilities", "upkeep-unknown", message)
 
