@@ -86,6 +86,16 @@ def test_a_count_with_no_place_is_lost_from_those_at_the_battle(war, when):
     assert (len(pikes.batches_at("Ford")), pikes.owned) == (1, 18)
 
 
+def test_a_waiting_loss_follows_its_battle_to_another_place(war):
+    war.event("Korr", "move", "Pikes", "#1-3 to Ford")
+    war.event("Korr", "move", "Pikes", "#4-8 to Keep")
+    lose(war, 2, "--after-orders", "--battle", "The Ford")
+    war.run("battle", "The Ford", "--place", "Keep")
+    war.turn()
+    pikes = Campaign(war.folder).status().value.power("Korr").units["pikes"]
+    assert (len(pikes.batches_at("Ford")), len(pikes.batches_at("Keep"))) == (3, 3)
+
+
 def test_a_battle_cannot_cost_more_than_stood_there(war):
     war.event("Korr", "move", "Pikes", "#1-3 to Ford")
     war.event("Vael", "move", "Choir 1", "Ford")

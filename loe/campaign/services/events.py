@@ -88,15 +88,13 @@ class _Fronts:
             yield row.problem("unknown-battle", message, "Battle")
 
     def placed(self, key: str, row: Row) -> Row:
-        """The row with its Battle, that battle's place and, if it was last month's, its Month."""
+        """The row with its Battle and, if that was last month's, its Month and its place."""
         name = row.cells.get("Battle") or self._usual_battle(key, row)
         cells = {"Battle": name}
         if name_key(name) != PRIVATE:
             earlier, current = battle_named(self._last_months, name), battle_named(self._world.battles, name)
             if earlier and (self._is_before_the_fighting or not current):
                 cells = {"Battle": earlier.name, "Month": show_turn(self._world.turn - 1), BATTLEFIELD: earlier.place}
-            elif current:
-                cells[BATTLEFIELD] = current.place
         return replace(row, cells=row.cells | cells)
 
     def _usual_battle(self, key: str, row: Row) -> str:

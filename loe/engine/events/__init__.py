@@ -8,10 +8,10 @@ from contextlib import nullcontext, suppress
 from functools import partial
 
 from loe.engine.events import castings, forces, possessions, powers
-from loe.engine.events.command import PRIVATE, When, read_when
+from loe.engine.events.command import When, read_when
 from loe.engine.events.context import Event, EventContext, EventHalted
 from loe.engine.model.assets import finish_overdue
-from loe.engine.model.battles import BattlePhase, battle_named
+from loe.engine.model.battles import BattlePhase
 from loe.engine.model.event_records import EventRecord, diff_of
 from loe.engine.model.parcels import parcels_at_hand
 from loe.engine.model.records import Release
@@ -92,12 +92,12 @@ def _run_and_record(event: Event, context: EventContext, id: str) -> EventRecord
 
 
 def _battle_of_loss(context: EventContext) -> BattlePhase | None:
-    """What the row's Battle names: the open month's, unless it has a Month. One withdrawn since counts as none."""
+    """What the row's Battle names: the open month's, unless it has a Month."""
     world = context.world
     name = context.cells.text("Battle")
     if context.cells.has("Month"):
         return BattlePhase(parse_turn(context.cells.text("Month")), name)
-    if name_key(name) == PRIVATE or not (battle := battle_named(world.battles, name)):
+    if not (battle := context.battle):
         return None
     phases = {name_key(phase): phase for phase in battle.phases}
     over = [] if context.is_after_orders else [key for key in map(name_key, world.settled) if key in phases]

@@ -16,7 +16,7 @@ from loe.rules.text import choose, name_key, tidy
 PRIVATE = "private"
 """In the Battle of a loss that belongs to none."""
 BATTLEFIELD = "Battlefield"
-"""The cell in which loe notes where a loss's battle was fought."""
+"""The cell in which loe notes where a loss's battle was fought, if that was last month."""
 _COLUMNS = ("Power", "Event", "Subject", "Detail", "To", "Reason", "When", "Battle")
 """Each is held by the command's field of the same name."""
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal, NoReturn, Self, TypeVar
 
-from loe.engine.events.command import BATTLEFIELD, When, read_when
+from loe.engine.events.command import BATTLEFIELD, PRIVATE, When, read_when
+from loe.engine.model.battles import battle_named
 from loe.engine.model.castings import names
 from loe.engine.model.holdings import Casting, Mage, Unit
 from loe.engine.model.places import known_places, same_place
@@ -43,7 +44,10 @@ class EventContext:
         self.past_rolls = past_rolls
         """The power's rolled releases of last month, if the event needs them."""
         self.reason = cells.text("Reason")
-        self._battlefield = cells.text(BATTLEFIELD)
+        named = cells.text("Battle")
+        self.battle = None if name_key(named) == PRIVATE else battle_named(world.battles, named)
+        """The open month's battle that the row names. One withdrawn since counts as none."""
+        self._battlefield = cells.text(BATTLEFIELD) or (self.battle.place if self.battle else "")
         self.is_after_orders = read_when(cells) is When.AFTER_ORDERS
         self.next_month = world.turn + 1 if self.is_after_orders else world.turn
         """The first month that will be run after the event."""
